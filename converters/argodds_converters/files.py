@@ -1,0 +1,67 @@
+"""Text in and out of files, with the limits and guarantees that every format shares."""
+
+import os
+import shutil
+from pathlib import Path
+from typing import BinaryIO
+
+from argodds_schemas.maps import MAX_FILE_BYTES
+from argodds_schemas.problems import LimitError, Place, ReadError, WriteError
+
+
+def read_text(path: Path, place: Place | None = None) -> str:
+    """A file's text, with its line endings and byte order mark as they are. `place` is where it was asked for."""
+    try:
+        with path.open("rb") as stream:
+            _check_size(os.fstat(stream.fileno()).st_size, str(path))
+            return read_stream(stream, str(path))
+    except OSError as error:
+        raise ReadError(f"{path}: cannot be read: {error.strerror}", place, "Check the file's name.") from None
+
+
+def read_stream(stream: BinaryIO, name: str) -> str:
+    content = stream.read(MAX_FILE_BYTES + 1)
+    _check_size(len(content), name)
+    try:
+        return content.decode()
+    except UnicodeDecodeError as error:
+        before = content[: error.start].decode().split("\n")
+        excerpt = before[-1] + content[error.start :].split(b"\n", 1)[0].decode(errors="replace")
+        place = Place(name, len(before), len(before[-1]) + 1, excerpt)
+        raise ReadError("this file is not UTF-8 text", place, "Save it with the encoding UTF-8.") from None
+
+
+def write_text(path: Path, text: str) -> None:
+    """Replace a file in one step, keeping its permissions and any symbolic link to it."""
+    content = text.encode()
+    try:
+        if path.exists() and not path.is_file():  # a device or a pipe cannot be replaced
+            path.write_bytes(content)
+        else:
+            _replace(Path(os.path.realpath(path)), content)
+    except OSError as error:
+        raise WriteError(f"{path}: cannot be written: {error.strerror}") from None
+
+
+def _replace(target: Path, content: bytes) -> None:
+    exists = target.exists()
+    if exists:
+        if target.stat().st_size == len(content) and target.read_bytes() == content:
+            return
+        target.open("ab").close()  # a read-only file is refused, though its folder would let it be replaced
+    draft = target.with_name(f".argodds-{os.urandom(6).hex()}.tmp")
+    try:
+        with draft.open("xb") as stream:
+            if exists:
+                shutil.copymode(target, draft)
+            stream.write(content)
+            stream.flush()
+            os.fsync(stream.fileno())
+        draft.replace(target)
+    finally:
+        draft.unlink(missing_ok=True)
+
+
+def _check_size(size: int, name: str) -> None:
+    if size > MAX_FILE_BYTES:
+        raise LimitError(f"{name}: is larger than the limit of {MAX_FILE_BYTES // 2**20} MB for a file")

@@ -1,0 +1,1 @@
+"""The types that pass between the stages of argodds: maps, networks, results, notes and errors. No I/O."""
