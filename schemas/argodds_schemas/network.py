@@ -26,7 +26,7 @@ class Formula(Protocol):
     """The rule for a factor's table. Equal formulas are evaluated together, so they are hashable."""
 
     def log_table(self, parameters: Array) -> Array:
-        """Map parameters of shape (count, batch), real or complex, to logs of shape (*states, batch)."""
+        """Map parameters of shape (count, batch), real or complex, to logs whose last axis is the batch."""
 
 
 class Factor(NamedTuple):
@@ -36,6 +36,19 @@ class Factor(NamedTuple):
     scope: tuple[int, ...]
     parameters: Sequence[int]
     entries: Array | None = None  # for a sparse table, the states (entry, variable) of each cell that is not 0
+
+    def widened(self, variable: int, size: int) -> "Factor":
+        """The same factor with one more axis, along which it is constant."""
+        return Factor(_Widened(self.formula, size), (*self.scope, variable), self.parameters)
+
+
+@dataclass(frozen=True)
+class _Widened:
+    inner: Formula
+    size: int
+
+    def log_table(self, parameters: Array) -> Array:
+        return self.inner.log_table(parameters).reshape(-1, parameters.shape[1]).repeat(self.size, axis=0)
 
 
 @dataclass(frozen=True)
@@ -59,6 +72,7 @@ class Number(NamedTuple):
     default: bool
     statement: str  # a statement in the same part of the map
     source: str | None = None
+    lifts: int | None = None  # a parameter of `Network.earning` that stating this number would set to 0
 
 
 class Switch(NamedTuple):
@@ -106,6 +120,10 @@ class StatedTable(NamedTuple):
     rows: tuple[str, ...]
     states: tuple[str, ...]
     source: str | None
+
+    def entry_id(self, row: int, state: int) -> str:
+        given = f"[{self.rows[row]}]" if self.rows[row] else ""
+        return f"{self.id}{given}.{self.states[state]}"
 
 
 @dataclass(frozen=True, repr=False)

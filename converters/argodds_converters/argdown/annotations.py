@@ -172,8 +172,10 @@ def _results_span(document: Document, element: Element) -> tuple[int, int] | Non
 
 def _is_ours(value: Node) -> bool:
     """Another tool may have a key `computed` too."""
-    return isinstance(value, MappingNode) and bool(value.value) and all(
-        str(key.value) in _RESULT_NAMES for key, _ in value.value
+    return (
+        isinstance(value, MappingNode)
+        and bool(value.value)
+        and all(str(key.value) in _RESULT_NAMES for key, _ in value.value)
     )
 
 

@@ -83,7 +83,9 @@ def load(text: str, offset: int, locate: Locate) -> Block:
             "Write {key: value, key: value}, with quotes round any value that holds : # [ ] or a comma. "
             "Argdown ends a block at the first } before a space. If the brace is only text, write \\{."
         )
-        raise ReadError(f"this data is not valid YAML: {problem}", place, fix, [locate(offset)] * ("\n" in text)) from None
+        raise ReadError(
+            f"this data is not valid YAML: {problem}", place, fix, [locate(offset)] * ("\n" in text)
+        ) from None
     block = Block(root, offset)
     seen = set()
     for key, _ in block.items():
@@ -135,7 +137,9 @@ def entries(block: Block, locate: Locate, notes: list[Note]) -> Iterator[Entry]:
                 raise MeaningError(f"a comma has cut the value of '{name}' in two", place, "Write decimals as 0.85.")
             content, last, mended = f"{content},{tail.value}", tail, True
         if mended:
-            message = f"read as '{name}: {content}', though YAML would not. Write ': ' after a key, and no commas in numbers."
+            message = (
+                f"read as '{name}: {content}', though YAML would not. Write ': ' after a key, and no commas in numbers."
+            )
             notes.append(Note("mended", message, place))
         yield Entry(name, content, place)
 

@@ -12,13 +12,17 @@ def check_hazards(document: Document, elements: list[Element], notes: list[Note]
         if match := OUR_KEY_IN_BRACES.search(source.text, start, end):
             message = f"the // of this address starts a comment, which swallows '{match[1]}'"
             raise ReadError(message, source.place(start), fix)
-        notes.append(Note("address", f"the // starts a comment, so Argdown ends the text there. {fix}", source.place(start)))
+        notes.append(
+            Note("address", f"the // starts a comment, so Argdown ends the text there. {fix}", source.place(start))
+        )
 
     for element in elements:
         if "{" in element.text or "{" in element.title or any("{" in rule for rule in element.rules):
             _check_hidden_block(document, element)
         if source.has_carriage_returns and has_windows_line_breaks(document, element):
-            message = "this block is read as data, but stock Argdown takes it for text: it spans lines that end in CRLF."
+            message = (
+                "this block is read as data, but stock Argdown takes it for text: it spans lines that end in CRLF."
+            )
             notes.append(Note("misread", message, source.place(element.start)))
 
 

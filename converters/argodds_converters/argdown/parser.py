@@ -202,7 +202,9 @@ class _Parser:
         self._data(element)
         self._statements.add(element.title)
         if len(self._statements) > MAX_STATEMENTS:
-            raise LimitError(f"the map passes the limit of {MAX_STATEMENTS:,} statements", self._source.place(element.start))
+            raise LimitError(
+                f"the map passes the limit of {MAX_STATEMENTS:,} statements", self._source.place(element.start)
+            )
         return element
 
     def _content(self, element: Element) -> None:

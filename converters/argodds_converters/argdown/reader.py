@@ -57,7 +57,9 @@ class _Reader:
         self._read_statements()
         relations = find_relations(self._document, self._elements, self._strict, self._notes)
         structures = {
-            self._statements[Node("argument", title)].key: self._structure(each, relations.restated_steps.get(title, []))
+            self._statements[Node("argument", title)].key: self._structure(
+                each, relations.restated_steps.get(title, [])
+            )
             for title, each in self._document.reconstructions.items()
         }
         contraries: dict[tuple[str, str], str] = {}
@@ -249,7 +251,9 @@ class _Reader:
     def _refuse_unread_keys(self, dropped: list[Element]) -> None:
         for node, keys in self._shared.items():
             for key, stated in keys.items() if node not in self._served else ():
-                message = f"'{key}' has no effect: '{self._statements[node].name}' has no outgoing link that it can serve"
+                message = (
+                    f"'{key}' has no effect: '{self._statements[node].name}' has no outgoing link that it can serve"
+                )
                 fix = "Put it on the line of a relation or an inference. For the statement's own chance, write 'prior'."
                 raise MeaningError(message, stated.origin.place, fix)
         for line, keys in self._keys.items():

@@ -37,7 +37,13 @@ def write(argument_map: Map, analysis: Analysis | None) -> Written:
     clean_text = annotations.stripped(source.document)
     clean = source.document if clean_text == file.text else parse(file._replace(text=clean_text))
     # The elements of a trailer are gone from the clean text, so the others are matched by their order.
-    twins = dict(zip((each.index for each in annotations.own_elements(source.document)), annotations.own_elements(clean), strict=True))
+    twins = dict(
+        zip(
+            (each.index for each in annotations.own_elements(source.document)),
+            annotations.own_elements(clean),
+            strict=True,
+        )
+    )
 
     wanted = list(_annotations(argument_map, source, analysis))
     by_element: dict[int, dict[str, str]] = defaultdict(dict)

@@ -1,0 +1,129 @@
+"""The joint chance of everything with the thesis, kept in a form that can answer "what if?"."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from argodds.analysis.model import Model, chances, max_cells
+from argodds.compile import compile_map
+from argodds.compile.theses import find_theses
+from argodds.inference.kernels import log_sum
+from argodds.inference.regions import Regions
+from argodds.inference.tables import CELLS_AT_ONCE
+from argodds_schemas.maps import Changes, Map
+from argodds_schemas.network import UNOBSERVED, Array, Factor, Observation
+
+
+class Propagation(NamedTuple):
+    """Both passes, with a column for each state of the thesis. In the first, the thesis is true."""
+
+    parameters: Array
+    values: Array
+    gradients: Array
+
+
+def log_odds(totals: Array) -> Array:
+    """Of the first along the last axis against the others. NaN where all are impossible."""
+    with np.errstate(invalid="ignore"):
+        odds: Array = totals[..., 0] - log_sum(totals[..., 1:])
+    return odds
+
+
+def belief(totals: Array) -> Array:
+    return chances(totals[..., 0], log_sum(totals[..., 1:]))
+
+
+class Study(Model):
+    """The network with three additions that change no belief.
+
+    Every statement gets a factor for a finding, and each thesis one that holds it in a state for each column. The
+    factor that switches a link gets an axis for the link's conclusion, if it has none.
+    """
+
+    def __init__(self, argument_map: Map, changes: Changes, memory: float):
+        self.changes = changes
+        self.memory = memory
+        network = compile_map(argument_map, changes, max_cells(memory))
+        self.theses = find_theses(argument_map, network.statements, changes.thesis)
+        self._thesis_events = [network.statements[key] for key in self.theses.keys]
+        self.columns = max(network.sizes[variable] for variable, _ in self._thesis_events)
+
+        factors = list(network.factors)
+        conclusions = {
+            switch.parameter: network.statements[switch.conclusion][0]
+            for switch in network.switches.values()
+            if switch.parameter is not None
+        }
+        self.switch_factors: dict[int, int] = {}
+        self.finding_factors: dict[int, int] = {}  # by variable
+        for index, factor in enumerate(factors):
+            if isinstance(factor.formula, Observation):
+                self.finding_factors[factor.scope[0]] = index
+            for switch in conclusions.keys() & factor.parameters:
+                self.switch_factors[switch] = index
+                if conclusions[switch] not in factors[index].scope:
+                    factors[index] = factors[index].widened(conclusions[switch], network.sizes[conclusions[switch]])
+
+        extra = len(network.values)
+        observations = {size: Observation(size) for size in set(network.sizes)}
+        unobserved = [v for v in dict.fromkeys(v for v, _ in network.statements.values()) if v not in network.findings]
+        self.finding_factors.update(zip(unobserved, range(len(factors), len(factors) + len(unobserved)), strict=True))
+        added = unobserved + [variable for variable, _ in self._thesis_events]
+        factors += [Factor(observations[network.sizes[v]], (v,), (extra + i,)) for i, v in enumerate(added)]
+
+        parts = [self.theses.part_of[network.statements[key][0]] for key in network.about]
+        super().__init__(argument_map, network, factors, max_cells(memory, self.columns), parts)
+        self.parameters = np.append(network.values, np.full(len(added), UNOBSERVED))
+
+    def part(self, key: str) -> int:
+        return self.theses.part_of[self.network.statements[key][0]]
+
+    def propagate(self, parameters: Array) -> Propagation:
+        values = self.leaves(parameters, self.columns)
+        for node, (variable, state) in enumerate(self._thesis_events, len(self.factors) - len(self._thesis_events)):
+            held = np.roll(np.eye(self.network.sizes[variable], self.columns, dtype=bool), state, axis=0)
+            values[self.circuit.rows(node)] = np.where(held, 0.0, -np.inf)
+        return Propagation(parameters, values, self.propagate_leaves(values))
+
+    def thesis_totals(self, propagation: Propagation) -> Array:
+        """By part and column."""
+        rows = self.circuit.starts[[self.plan.roots[part] for part in range(len(self.theses.keys))]]
+        totals: Array = propagation.values[rows] + propagation.gradients[rows]
+        return totals
+
+    def what_if(self, propagation: Propagation, changed: Array, to: Array) -> Array:
+        """The totals (question, case, column) had the parameters changed[question] the values to[question, :, case].
+
+        A question with fewer parameters than others is padded with -1.
+        """
+        users = self.tables.users
+        groups = [sorted({factor for each in row for factor in users.get(each, ())}) for row in changed.tolist()]
+        totals = np.empty((len(groups), to.shape[2], self.columns))
+        if groups:
+            self._answer(propagation, groups, changed, to, totals)
+        return totals
+
+    def _answer(
+        self, propagation: Propagation, groups: Sequence[list[int]], changed: Array, to: Array, totals: Array
+    ) -> None:
+        regions = Regions(self.circuit, groups)
+        cases_at_once = CELLS_AT_ONCE // (regions.size * self.columns)
+        if cases_at_once < to.shape[2] and len(groups) > 1:
+            del regions
+            for half in (slice(len(groups) // 2), slice(len(groups) // 2, None)):
+                self._answer(propagation, groups[half], changed[half], to[half], totals[half])
+            return
+        question = np.repeat(np.arange(len(groups)), [len(group) for group in groups])
+        factors = np.array([factor for group in groups for factor in group], dtype=np.intp)
+        for cases in batches(to.shape[2], cases_at_once):
+            values = to[question][:, :, cases]
+            own = regions.start(propagation.values, values.shape[2])
+            for some, tables in self.tables.edited(propagation.parameters, factors, changed[question], values):
+                rows = regions.circuit.starts[regions.members[some]] + np.arange(len(tables))[:, None]
+                own[rows] = tables.repeat(self.columns, axis=2)
+            totals[:, cases] = regions.totals(own, propagation.gradients)
+
+
+def batches(count: int, at_once: int) -> list[slice]:
+    return [slice(start, start + max(at_once, 1)) for start in range(0, count, max(at_once, 1))]
