@@ -2,10 +2,13 @@
 
 import re
 from collections.abc import Mapping
-from typing import Annotated, Literal
+from functools import cached_property
+from typing import TYPE_CHECKING, Annotated, Literal
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, PlainValidator, WithJsonSchema
+import numpy as np
+from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, PlainValidator, WithJsonSchema
 
+from argodds_schemas.network import Array
 from argodds_schemas.numbers import NumberError, probability, strength
 
 # Keys that are reserved for features still to come. Using one is an error, since ignoring it would give wrong beliefs.
@@ -14,6 +17,21 @@ RESERVED_KEYS = frozenset(
 )
 ROLES = frozenset({"outcome", "hypothesis", "evidence"})
 RESERVED_ROLES = frozenset({"report", "assumption"})
+
+
+class Table(tuple[tuple[float, ...], ...]):
+    """The rows of a table, which can be had as an array too."""
+
+    @classmethod
+    def of(cls, array: Array) -> "Table":
+        table = cls(map(tuple, array.tolist()))
+        table.array = array
+        return table
+
+    @cached_property
+    def array(self) -> Array:
+        """Empty if the rows are not of one length."""
+        return np.array(self if len(set(map(len, self))) == 1 else [])
 
 
 def _lowercase(word: object) -> object:
@@ -58,7 +76,10 @@ Strength = Annotated[
 ]
 Pair = Annotated[tuple[Probability, Probability], BeforeValidator(_two_items)]
 Names = Annotated[tuple[str, ...], BeforeValidator(_as_list)]
-Rows = Annotated[tuple[tuple[Probability, ...], ...], BeforeValidator(_as_rows)]
+if TYPE_CHECKING:
+    Rows = Table
+else:
+    Rows = Annotated[tuple[tuple[Probability, ...], ...], BeforeValidator(_as_rows), AfterValidator(Table)]
 State = Annotated[str | None, PlainValidator(_state), WithJsonSchema({"type": ["boolean", "string", "null"]})]
 Reading = Annotated[Literal["reason", "evidence", "cause"], BeforeValidator(_lowercase)]
 

@@ -9,10 +9,8 @@ import numpy as np
 from argodds.compile.builder import Builder
 from argodds_schemas.maps import Statement
 from argodds_schemas.network import Array, StatedTable
+from argodds_schemas.numbers import ROW_ROUNDING, ROW_UNNOTICED
 from argodds_schemas.problems import MeaningError, listing
-
-_ROUNDING = 0.0101  # as in 0.33, 0.33, 0.33
-_UNNOTICED = 1e-5
 
 
 def stated_table(builder: Builder, statement: Statement, parents: Sequence[Statement]) -> StatedTable:
@@ -52,17 +50,17 @@ def _checked_entries(builder: Builder, statement: Statement, parents: Sequence[S
     if len(table) != count:
         fix = "Write a row for each combination of the states of 'given', with the last varying fastest."
         raise MeaningError(f"this table has {len(table):,} rows, but needs {count:,}", place, fix)
-    for index, row in enumerate(table, 1):
+    for index, row in enumerate(table, 1) if table.array.shape != (count, len(states)) else ():
         if len(row) != len(states):
             message = f"row {index} of this table has {len(row)} entries, but needs {len(states)}"
             raise MeaningError(message, place, f"Write one each for {listing(states)}, with points for decimals.")
-    entries = np.array(table)
+    entries = table.array
     totals = entries.sum(axis=1)
     worst = int(np.abs(totals - 1).argmax())
     problem = f"row {worst + 1} of this table adds up to {totals[worst]:.6g}"
-    if abs(totals[worst] - 1) > _ROUNDING:
+    if abs(totals[worst] - 1) > ROW_ROUNDING:
         raise MeaningError(problem, place, "Make each row add up to 1.")
-    if abs(totals[worst] - 1) > _UNNOTICED:
+    if abs(totals[worst] - 1) > ROW_UNNOTICED:
         builder.note("rounded", f"{problem}. Each row is scaled to add up to 1.", place)
     normalized: Array = entries / totals[:, None]
     return normalized
