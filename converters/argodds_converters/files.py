@@ -11,6 +11,10 @@ from argodds_schemas.problems import LimitError, Place, ReadError, WriteError
 
 def read_text(path: Path, place: Place | None = None) -> str:
     """A file's text, with its line endings and byte order mark as they are. `place` is where it was asked for."""
+    return decode(read_bytes(path, place), str(path))
+
+
+def read_bytes(path: Path, place: Place | None = None) -> bytes:
     try:
         with path.open("rb") as stream:
             _check_size(os.fstat(stream.fileno()).st_size, str(path))
@@ -19,9 +23,15 @@ def read_text(path: Path, place: Place | None = None) -> str:
         raise ReadError(f"{path}: cannot be read: {error.strerror}", place, "Check the file's name.") from None
 
 
-def read_stream(stream: BinaryIO, name: str) -> str:
-    content = stream.read(MAX_FILE_BYTES + 1)
-    _check_size(len(content), name)
+def read_stream(stream: BinaryIO, name: str) -> bytes:
+    content = bytearray()
+    while chunk := stream.read(2**20):
+        content += chunk
+        _check_size(len(content), name)
+    return bytes(content)
+
+
+def decode(content: bytes, name: str) -> str:
     try:
         return content.decode()
     except UnicodeDecodeError as error:
@@ -33,7 +43,7 @@ def read_stream(stream: BinaryIO, name: str) -> str:
 
 def write_text(path: Path, text: str) -> None:
     """Replace a file in one step, keeping its permissions and any symbolic link to it."""
-    content = text.encode()
+    content = text.encode(errors="surrogateescape")
     try:
         if path.exists() and not path.is_file():  # a device or a pipe cannot be replaced
             path.write_bytes(content)

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any, TypedDict, Unpack
 
 from argodds import analysis as _analysis
 from argodds_converters.documents import InputFile, Written
-from argodds_converters.files import read_text, write_text
+from argodds_converters.files import decode, read_bytes, write_text
 from argodds_converters.formats import choose_format
 from argodds_schemas.maps import Changes, Map
 from argodds_schemas.problems import Note
@@ -40,11 +40,11 @@ class Suppose(TypedDict, total=False):
 
 def read(path: PathLike, *, format: str | None = None, include_root: PathLike | None = None) -> Map:
     """Read a map from a file. It may include files under its own folder, or else under `include_root`."""
-    return loads(read_text(Path(path)), path=path, format=format, include_root=include_root)
+    return loads(read_bytes(Path(path)), path=path, format=format, include_root=include_root)
 
 
 def loads(
-    text: str, *, path: PathLike | None = None, format: str | None = None, include_root: PathLike | None = None
+    text: str | bytes, *, path: PathLike | None = None, format: str | None = None, include_root: PathLike | None = None
 ) -> Map:
     """Read a map from text. A `path` names it in messages, and says where its includes are."""
     file = _input_file(text, path, include_root)
@@ -82,7 +82,7 @@ def render(
 
 
 def strip(
-    text: str, *, path: PathLike | None = None, format: str | None = None, include_root: PathLike | None = None
+    text: str | bytes, *, path: PathLike | None = None, format: str | None = None, include_root: PathLike | None = None
 ) -> str:
     """A file's text without the results that annotating added."""
     file = _input_file(text, path, include_root)
@@ -105,7 +105,8 @@ def verify(argument_map: Map, **suppose: Unpack[Suppose]) -> float:
     return max(abs(ours[key] - theirs[key]) for key in ours)
 
 
-def _input_file(text: str, path: PathLike | None, include_root: PathLike | None) -> InputFile:
+def _input_file(text: str | bytes, path: PathLike | None, include_root: PathLike | None) -> InputFile:
+    text = text if isinstance(text, str) else decode(text, str(path or "<input>"))
     root = None if include_root is None else Path(include_root)
     return InputFile(text, "<input>", None, root) if path is None else InputFile(text, str(path), Path(path), root)
 
