@@ -6,7 +6,7 @@ from argodds_converters.documents import InputFile
 from argodds_converters.networks.netica.reader import read
 from argodds_converters.networks.netica.strings import with_results, without_results
 from argodds_converters.networks.netica.syntax import Block, Field, parse
-from argodds_converters.networks.scanning import QUOTED, Patch, insertion, patched, removal, require_results
+from argodds_converters.networks.text_files import QUOTED, Patch, insertion, patched, removal, require_results
 
 _AFTER_COMMENT = ("whenchanged", "evidence", "value", "belief")  # as Netica orders a node's fields
 

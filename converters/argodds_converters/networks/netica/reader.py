@@ -12,7 +12,7 @@ from argodds_converters.documents import InputFile
 from argodds_converters.networks.assembly import FIELD_PREFIX, NO_TABLE, Draft, assemble, require_small
 from argodds_converters.networks.netica.strings import split_comment, text_of
 from argodds_converters.networks.netica.syntax import Block, parse
-from argodds_converters.networks.scanning import NUMBER, QUOTED, Scanner, not_carried, readable
+from argodds_converters.networks.text_files import NUMBER, QUOTED, Scanner, not_carried, readable
 from argodds_schemas.belief_networks import BeliefNetwork, Box, Node
 from argodds_schemas.network import Array
 from argodds_schemas.problems import Note, ReadError, listing

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from argodds_converters.documents import InputFile
-from argodds_converters.networks.scanning import C_COMMENT, STRING, Scanner
+from argodds_converters.networks.text_files import C_COMMENT, STRING, Scanner
 
 _WORD = re.compile(r"\w+")
 _VALUE = re.compile(rf'(?:[^;={{}}"/]++|{STRING}|{C_COMMENT})++')

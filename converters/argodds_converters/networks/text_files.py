@@ -1,19 +1,27 @@
-"""What the readers of Netica, BIF and Hugin files share: a cursor in the text, numbers in bulk, and patches."""
+"""What Netica, BIF and Hugin files share: a cursor in the text, numbers in bulk, patches, and properties.
+
+BIF and Hugin have no syntax for findings, results or our own data, so those go in named properties. Their values are
+percent-encoded, but only where a character could end the property or mislead pgmpy, which finds keywords in strings.
+"""
 
 import re
 from bisect import bisect_right
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
 from itertools import accumulate
 from typing import NamedTuple
+from urllib.parse import unquote
 
 import numpy as np
 
 from argodds_converters.documents import InputFile
-from argodds_schemas.belief_networks import BeliefNetwork, Box
+from argodds_converters.networks.assembly import FIELD_PREFIX
+from argodds_schemas.belief_networks import BeliefNetwork, Box, Node
 from argodds_schemas.network import Array
 from argodds_schemas.problems import LimitError, Note, Place, ReadError, WriteError, listing
 
 MAX_DEPTH = 1000
+_INDENT = "  "  # of an item that is put before a brace in the first column
 STRING = r'"(?:[^"\\]++|\\[\s\S])*+"'
 QUOTED = re.compile(STRING)
 C_COMMENT = r"//[^\r\n]*+|/\*[\s\S]*?\*/"
@@ -21,6 +29,10 @@ LINE_END = re.compile(r"\r\n?|\n")
 NUMBER = re.compile(r"[-+]?(?:[0-9]++\.?[0-9]*+|\.[0-9]++)(?:[eE][-+]?[0-9]++)?")
 _NOT_NUMERIC = re.compile(r"[^-+.0-9eE]")
 _NOT_BRACKETS = re.compile(r"[^()]+")
+
+TITLE, COMMENT, RESULTS = "argoddsTitle", "argoddsComment", "argoddsResults"
+_FINDING, _HELPER, _STATE = "argoddsFinding", "argoddsHelper", "argoddsState"
+_HAZARD = re.compile(r'[^ -~]|[";={}\\]|%(?=[0-9A-Fa-f]{2})|/(?=[/*])|(?<=node) |(?<=potential)[ (]')
 
 
 class Scanner:
@@ -111,7 +123,8 @@ class Patch(NamedTuple):
 
 
 def patched(text: str, patches: Iterable[Patch]) -> str:
-    pieces, done = [], 0
+    pieces: list[str] = []
+    done = 0
     for patch in sorted(patches):
         pieces += text[done : patch.start], patch.text
         done = patch.end
@@ -124,13 +137,17 @@ def insertion(text: str, offset: int, item: str) -> Patch:
     while start and text[start - 1] in " \t":
         start -= 1
     line_end = next((end for end in ("\r\n", "\n", "\r") if text.endswith(end, 0, start)), "")
-    return Patch(offset, offset, item + (line_end + text[start:offset] if line_end else " "))
+    if not line_end:
+        return Patch(offset, offset, f"{item} ")
+    return Patch(offset, offset, f"{_INDENT * (start == offset)}{item}{line_end}{text[start:offset]}")
 
 
 def removal(text: str, start: int, end: int) -> Patch:
-    """Undo an insertion."""
+    """Undo an insertion: take out an item, and its line if it has one to itself."""
     while end < len(text) and text[end] in " \t\r\n":
         end += 1
+    if text[end - 1] in "\r\n" and text.endswith(("\n" + _INDENT, "\r" + _INDENT), 0, start):
+        start -= len(_INDENT)
     return Patch(start, end)
 
 
@@ -150,3 +167,58 @@ def not_carried(what: str, names: Iterable[str]) -> list[Note]:
     """The note, if one is due, on things in a file that have no place in a BeliefNetwork."""
     distinct = dict.fromkeys(map(readable, names))
     return [Note("not-carried", f"not carried over, {what}: {listing(distinct, len(distinct))}.")] if distinct else []
+
+
+def encoded(value: str) -> str:
+    return _HAZARD.sub(lambda hazard: "".join(f"%{byte:02X}" for byte in hazard[0].encode(errors="replace")), value)
+
+
+def properties_of(owner: Node | BeliefNetwork) -> dict[str, str]:
+    """The encoded values by name, with any results last, where annotating puts them."""
+    values = {TITLE: owner.title, COMMENT: owner.comment}
+    values = {name: value for name, value in values.items() if value}
+    values |= {FIELD_PREFIX + name: value for name, value in owner.fields.items()}
+    if isinstance(owner, Node):
+        values |= {f"{_STATE}{index}": title for index, title in enumerate(owner.state_titles)}
+        marks = {_FINDING: owner.finding, _HELPER: "true" * owner.is_helper, RESULTS: owner.results}
+        values |= {name: value for name, value in marks.items() if value}
+    return {name: encoded(value) for name, value in values.items()}
+
+
+def described(properties: Mapping[str, str]) -> tuple[str, str, dict[str, str]]:
+    """The title, the comment and our own fields."""
+    own = (name for name in properties if name.startswith(FIELD_PREFIX))
+    fields = {name.removeprefix(FIELD_PREFIX): unquote(properties[name]) for name in own}
+    return unquote(properties.get(TITLE, "")), unquote(properties.get(COMMENT, "")), fields
+
+
+def with_properties(node: Node, properties: Mapping[str, str]) -> Node:
+    title, comment, fields = described(properties)
+    titles = [properties.get(f"{_STATE}{index}") for index in range(len(node.states))]
+    state_titles = (
+        state if title is None else unquote(title) for state, title in zip(node.states, titles, strict=True)
+    )
+    return replace(
+        node,
+        title=title,
+        comment=comment,
+        fields=fields,
+        state_titles=tuple(state_titles) if any(titles) else (),
+        finding=unquote(properties[_FINDING]) if _FINDING in properties else None,
+        results=unquote(properties.get(RESULTS, "")),
+        is_helper=_HELPER in properties,
+    )
+
+
+def foreign_properties(what: str, names: Iterable[str]) -> list[Note]:
+    return not_carried(what, (name for name in names if not name.startswith("argodds")))
+
+
+def shortcomings(network: BeliefNetwork, format_name: str, keywords: frozenset[str]) -> Iterator[Note]:
+    """Notes on what other tools will make of a file that we write."""
+    nodes = network.nodes.values()
+    if found := [node.id for node in nodes if node.finding is not None]:
+        message = f"{format_name} has no findings. Other tools will not enter those on {listing(found)}, but we will."
+        yield Note("not-carried", message)
+    if reserved := sorted(keywords & {network.name, *network.nodes}):
+        yield Note("keyword", f"other tools may refuse names that are keywords of {format_name}: {listing(reserved)}.")
