@@ -109,16 +109,18 @@ class XmlSource:
         line = element.sourceline or 1
         if line > _LAST_EXACT_LINE:
             nearby = (self._place(line - back) for back in range(3))
-            return next((place for place in nearby if f"<{element.tag}" in place.excerpt), self._place(line))
+            return next((place for place in nearby if f"<{element.tag!s}" in place.excerpt), self._place(line))
         return self._place(line)
 
     def error(self, element: Element, message: str, fix: str) -> ReadError:
         return ReadError(message, self.place(element), fix)
 
-    def text(self, element: Element) -> str:
+    def text(self, element: Element | None) -> str:
         """The text of an element that must hold nothing else."""
+        if element is None:
+            return ""
         if len(element):
-            message = f"<{element.tag}> holds the element <{element[0].tag}>, where only text belongs"
+            message = f"<{element.tag!s}> holds the element <{element[0].tag!s}>, where only text belongs"
             raise self.error(element[0], message, "Remove it, or write its '<' as '&lt;'.")
         return element.text or ""
 
@@ -135,19 +137,20 @@ class XmlSource:
 
     @cached_property
     def spans(self) -> dict[Element, Span]:
-        if b"\0" in self.content or self.root.tag.rpartition("}")[2][:1].encode() not in self.content:
-            raise WriteError(f"{self.name}: cannot be patched in its encoding", fix="Save it with the encoding UTF-8.")
-        spans, elements = {}, self.root.iter()
-        opened: list[tuple[Element, re.Match[bytes]]] = []
+        spans = []
+        opened: list[re.Match[bytes]] = []
         for tag in _MARKUP.finditer(self.content):
-            if tag["kind"] == b"/":
-                element, first = opened.pop()
-                spans[element] = Span(first.start(), tag.end(), slice(first.end(), tag.start()))
+            if tag["kind"] == b"/" and opened:
+                first = opened.pop()
+                spans.append(Span(first.start(), tag.end(), slice(first.end(), tag.start())))
             elif tag["kind"] == b"" and tag[0].endswith(b"/>"):
-                spans[next(elements)] = Span(tag.start(), tag.end(), None)
+                spans.append(Span(tag.start(), tag.end(), None))
             elif tag["kind"] == b"":
-                opened.append((next(elements), tag))
-        return spans
+                opened.append(tag)
+        elements = list(self.root.iter())
+        if opened or len(spans) != len(elements):
+            raise WriteError(f"{self.name}: cannot be patched in its encoding", fix="Save it with the encoding UTF-8.")
+        return dict(zip(elements, sorted(spans), strict=True))
 
     def removal(self, element: Element) -> Edit:
         """Takes out an element and the blanks before it, which undoes an insertion."""
@@ -173,7 +176,7 @@ class XmlSource:
 
 
 def _parse_numbers(text: str) -> Array:
-    """A JSON parser is exact, and several times as fast as `float`, but knows no '.5', '+1' or '1.'."""
+    """A JSON parser is exact, and about three times as fast as `float`, but knows no '.5', '+1' or '1.'."""
     if len(text) > 1000 and not any(mark in text for mark in ',"[{tl'):
         for separated in _with_commas(text):
             try:

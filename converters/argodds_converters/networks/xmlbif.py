@@ -58,7 +58,7 @@ def annotate(file: InputFile, results: Mapping[str, str]) -> str:
     reader, edits = _Reader(source), []
     for variable in reader.parts["VARIABLE"]:
         if line := results.get(reader.name(variable, _parts(variable), "NAME")):
-            tag = "property" if variable.tag.endswith("variable") else "PROPERTY"
+            tag = "property" if str(variable.tag).endswith("variable") else "PROPERTY"
             tag = f"{variable.prefix}:{tag}" if variable.prefix else tag
             edits.append(source.insertion(variable[-1], _property(RESULTS_KEY, line, tag)))
     annotated = source.patched(edits)
@@ -86,7 +86,7 @@ class _Reader:
         self.notes: list[Note] = []
         self.left_behind: defaultdict[str, list[str]] = defaultdict(list)
         networks = _parts(source.root)["NETWORK"]
-        if _tag(source.root.tag) != "BIF" or not networks:
+        if _tag(str(source.root.tag)) != "BIF" or not networks:
             fix = "Check the file's format. XMLBIF has a <NETWORK> inside <BIF>."
             raise source.error(source.root, "this is not an XMLBIF network", fix)
         if len(networks) > 1:
@@ -114,7 +114,9 @@ class _Reader:
     def name(self, element: Element, parts: _Parts, tag: str) -> str:
         names = self._texts(parts[tag])
         if len(names) != 1 or not names[0]:
-            raise self.source.error(element, f"this {_tag(element.tag)} needs one <{tag}>", "Give it one node's name.")
+            raise self.source.error(
+                element, f"this {_tag(str(element.tag))} needs one <{tag}>", "Give it one node's name."
+            )
         return names[0]
 
     def _definitions(self) -> dict[str, _Parts]:
@@ -122,13 +124,17 @@ class _Reader:
         for definition in self.parts["DEFINITION"]:
             parts = _parts(definition)
             name = self.name(definition, parts, "FOR")
-            if definitions.setdefault(name, parts) is not parts or len(parts["TABLE"]) > 1:
-                raise self.source.error(definition, f"'{name}' has two tables", "Remove one.")
+            first = definitions.setdefault(name, parts)
+            if len(parts["TABLE"]) > 1 or (first is not parts and self._gist(first) != self._gist(parts)):
+                raise self.source.error(definition, f"'{name}' has two different definitions", "Remove one.")
             for tag in sorted(parts.keys() - {"FOR", "GIVEN", "TABLE", "PROPERTY"}):
                 message = f"the table of '{name}' has the unknown element <{tag}>"
                 raise self.source.error(parts[tag][0], message, "Write its parents as GIVEN and its numbers as TABLE.")
-            self._fields(self._properties(parts))
+            self.left_behind["properties"] += [key or value for key, value in self._properties(parts).items()]
         return definitions
+
+    def _gist(self, definition: _Parts) -> tuple[tuple[str, ...], list[str]]:
+        return self._texts(definition["GIVEN"]), " ".join(self._texts(definition["TABLE"])).split()
 
     def _draft(self, variable: Element, definitions: Mapping[str, _Parts]) -> Draft:
         parts = _parts(variable)
@@ -138,7 +144,9 @@ class _Reader:
             fix = "Make it a nature, decision or utility node."
             raise self.source.error(variable, f"'{name}' has the type '{kind}', which cannot be inferred", fix)
         definition = definitions.get(name) or defaultdict(list)
-        states = self._texts(parts["OUTCOME"]) + self._texts(parts["VALUES"])
+        states = self._texts(parts["OUTCOME"]) or tuple(" ".join(self._texts(parts["VALUES"])).split())
+        if kind.lower() != "utility" and (not states or "" in states):
+            raise self.source.error(variable, f"'{name}' needs states, each with a name", "List each as an OUTCOME.")
         properties = self._properties(parts)
         finding = unquote(properties.pop("finding", "")) or next(iter(self._texts(parts["OBSERVED"])), "")
         self._leave_others(parts, "NAME", "TYPE", "OUTCOME", "VALUES", "OBSERVED", "PROPERTY")
@@ -191,7 +199,7 @@ def _tag(qualified: str) -> str:
 def _parts(element: Element) -> _Parts:
     parts: _Parts = defaultdict(list)
     for child in element:
-        parts[_tag(child.tag)].append(child)
+        parts[_tag(str(child.tag))].append(child)
     return parts
 
 

@@ -67,14 +67,14 @@ class _Reader:
         plain = [self._node(element, findings) for element in self.elements]
         sizes = {node.id: len(node.states) for node in plain}
         drafts = [
-            Draft(self._expanded(node, element, sizes), _KINDS[element.tag])
+            Draft(self._expanded(node, element, sizes), _KINDS[str(element.tag)])
             for node, element in zip(plain, self.elements, strict=True)
         ]
         nodes = assemble(drafts, self.source.name, self.notes)
         fields = self._fields(self._properties(root.iterfind("properties/property")))
         genie = root.find("extensions/genie")
         title = decoded(genie.get("name", "")) if genie is not None else ""
-        comment = decoded(root.findtext("extensions/genie/comment", ""))
+        comment = decoded(self.source.text(root.find("extensions/genie/comment")))
         self._leave_the_rest()
         notes = (*self.notes, *xml_source.not_carried(self.left_behind))
         return BeliefNetwork(root.get("id", ""), nodes, title, comment, fields, notes)
@@ -86,7 +86,7 @@ class _Reader:
             fix = "Unroll the network in GeNIe, and save the result."
             raise self.source.error(temporal[0], f"dynamic nodes cannot be inferred: {names}", fix)
         if others := [element for element in self.elements if element.tag not in _KINDS]:
-            types = " and ".join(dict.fromkeys(element.tag for element in others))
+            types = " and ".join(dict.fromkeys(str(element.tag) for element in others))
             message = f"{types} nodes cannot be inferred: {listing(element.get('id', '') for element in others)}"
             raise self.source.error(others[0], message, "Change them to chance nodes with tables in GeNIe.")
 
@@ -111,36 +111,43 @@ class _Reader:
         name = element.get("id", "")
         parts = self._parts(element)
         states = tuple([state.get("id", "") for state in parts["state"]])
-        if not name or "" in states:
-            message = f"a state of '{name}' has no id" if name else "this node has no id"
-            raise self.source.error(element, message, "Give it one.")
-        if tag := _TABLES.get(element.tag):
-            if len(parts[tag]) != 1 or not states:
-                fix = "Give it these. If the file is damaged, save it again from GeNIe."
-                raise self.source.error(element, f"'{name}' needs states and one <{tag}>", fix)
+        if not name:
+            raise self.source.error(element, "this node has no id", "Give it one.")
+        if _KINDS[str(element.tag)] != "utility" and (not states or "" in states):
+            raise self.source.error(element, f"'{name}' needs states, each with an id", "List each as a <state>.")
+        tag = _TABLES.get(str(element.tag))
+        if tag and len(parts[tag]) != 1:
+            raise self.source.error(element, f"'{name}' needs one <{tag}>", "Give it its table, once.")
         properties = self._properties(parts["property"])
-        shown = {tag: found[0].text or "" for tag, found in self._parts(self.entries.get(name, ())).items()}
-        comment, results = comment_and_results(shown["comment"]) if "comment" in shown else ("", "")
+        entry = self._parts(self.entries.get(name, ()))
+        title, remarks, position = (
+            self.source.text(entry[key][0]) if key in entry else "" for key in ("name", "comment", "position")
+        )
+        if "state" in entry:
+            self.left_behind["state comments of"].append(name)
+        comment, results = comment_and_results(remarks)
         return Node(
             id=name,
             states=states,
             parents=tuple(self._words(parts["parents"])),
             table=self.source.numbers(parts[tag][0], name) if tag in ("probabilities", "parameters") else NO_TABLE,
-            title=decoded(shown.get("name", "")),
+            title=decoded(title),
             comment=comment,
             state_titles=xml_source.state_titles(properties.pop(STATE_TITLES_KEY, ""), states),
             finding=findings.get(name),
             results=properties.pop(RESULTS_KEY, results),
             fields=self._fields(properties),
-            box=_box(shown.get("position", "")),
+            box=_box(position),
             place=self.source.place(element),
         )
 
     def _expanded(self, node: Node, element: Element, sizes: Mapping[str, int]) -> Node:
-        """The node with its full table. Parents that are unknown or have no states are for `assemble` to judge."""
-        if element.tag not in ("deterministic", "noisymax") or not all(map(sizes.get, node.parents)):
+        """The node with its full table. Unknown, stateless or repeated parents are for `assemble` to judge."""
+        if element.tag not in ("deterministic", "noisymax"):
             return node
-        parent_sizes = [sizes[parent] for parent in node.parents]
+        parent_sizes = [sizes[parent] for parent in dict.fromkeys(node.parents) if sizes.get(parent)]
+        if len(parent_sizes) < len(node.parents):
+            return node
         rows = math.prod(parent_sizes)
         require_small(node, rows * len(node.states))
         self.expanded_cells += rows * len(node.states)
@@ -156,7 +163,7 @@ class _Reader:
     def _parts(self, children: Iterable[Element]) -> defaultdict[str, list[Element]]:
         parts = defaultdict(list)
         for child in children:
-            parts[child.tag].append(child)
+            parts[str(child.tag)].append(child)
         if not _KNOWN_TAGS.issuperset(parts):
             self.left_behind["elements"] += [tag for tag in parts if tag not in _KNOWN_TAGS]
         return parts
@@ -165,7 +172,7 @@ class _Reader:
         return [word for element in elements for word in self.source.text(element).split()]
 
     def _properties(self, elements: Iterable[Element]) -> dict[str, str]:
-        return {element.get("id", ""): decoded(element.text or "") for element in elements}
+        return {element.get("id", ""): decoded(self.source.text(element)) for element in elements}
 
     def _fields(self, properties: Mapping[str, str]) -> dict[str, str]:
         """Our own among the properties that remain. The rest are left behind."""
@@ -178,9 +185,9 @@ class _Reader:
         left["submodels"] += [model.findtext("name") or model.get("id", "") for model in root.iter("submodel")]
         left["text boxes"] += [_opening(box.findtext("caption", "")) for box in root.iter("textbox")]
         left["elements"] += ["arccomment" for _ in root.iter("arccomment")]
-        left["state comments of"] += [name for name, entry in self.entries.items() if entry.find("state") is not None]
-        for element in self.elements:
-            left["attributes"] += [key for part in (element, *element) for key in part.attrib if key != "id"]
+        left["attributes"] += [
+            key for node in self.elements for part in node.iter() for key in part.attrib if key != "id"
+        ]
         left["compact form (but not the numbers) of the noisy-MAX nodes"] += [
             element.get("id", "") for element in root.iterfind("nodes/noisymax")
         ]

@@ -48,5 +48,5 @@ def noisy_max(node: Node, parameters: Array, strengths: Sequence[str], parent_si
         by_state = tails[start + np.argsort([int(state) for state in order])]
         product = (product[:, None] * by_state).reshape(-1, size)
         start += parent_size
-    product = np.pad(product, ((0, 0), (0, 1)))
-    return (product[:, :-1] - product[:, 1:]).ravel()
+    table: Array = product - np.pad(product[:, 1:], ((0, 0), (0, 1)))
+    return table.ravel()

@@ -13,6 +13,7 @@ CASE_NAME = "argodds_findings"
 PARAGRAPH_BREAK = r"\n\n"
 RESULTS_PARAGRAPH = rf"(?:\A|\\n\\n){re.escape(RESULTS_MARK)}((?:(?!\\n)[^\r\n])*+)"
 
+_RESULTS = re.compile(RESULTS_PARAGRAPH)
 _CODE = r"u(?:00[01][0-9a-f]|005[bc]|fff[ef])"
 _ESCAPE = re.compile(rf"\\(n|{_CODE})")
 _UNSAFE = re.compile(rf"[{NOT_XML}]|\\(?=n|{_CODE})|(?={re.escape(RESULTS_MARK)}).")
@@ -29,5 +30,5 @@ def decoded(text: str) -> str:
 
 
 def comment_and_results(text: str) -> tuple[str, str]:
-    pieces = re.split(RESULTS_PARAGRAPH, text)
+    pieces = _RESULTS.split(text)
     return decoded("".join(pieces[::2])), decoded(pieces[-2]) if len(pieces) > 1 else ""
