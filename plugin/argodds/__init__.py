@@ -5,7 +5,7 @@ argodds.beliefs(smith)["Guilty"]
 argodds.write(smith, "smith.argdown", analysis=argodds.analyze(smith))
 """
 
-from argodds.api import analyze, beliefs, loads, read, render, strip, to_pgmpy, verify, write
+from argodds.api import analyze, beliefs, cases, from_pgmpy, loads, read, render, strip, to_pgmpy, verify, write
 from argodds_schemas.maps import Map
 from argodds_schemas.problems import ArgoddsError, LimitError, MeaningError, Note, ReadError, WriteError
 from argodds_schemas.results import Analysis
@@ -21,6 +21,8 @@ __all__ = [
     "WriteError",
     "analyze",
     "beliefs",
+    "cases",
+    "from_pgmpy",
     "loads",
     "read",
     "render",

@@ -1,16 +1,19 @@
 """The functions that `import argodds` offers. The command line is a thin layer on them."""
 
+import gc
 import os
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypedDict, Unpack
 
 from argodds import analysis as _analysis
 from argodds_converters.documents import InputFile, Written
 from argodds_converters.files import decode, read_bytes, write_text
-from argodds_converters.formats import choose_format
-from argodds_schemas.maps import Changes, Map
-from argodds_schemas.problems import Note
+from argodds_converters.formats import Format, MapModule, NetworkModule, choose_format
+from argodds_schemas.changes import Changes
+from argodds_schemas.maps import Map
+from argodds_schemas.problems import Note, WriteError
 from argodds_schemas.results import Analysis
 
 if TYPE_CHECKING:
@@ -38,24 +41,44 @@ class Suppose(TypedDict, total=False):
     """The budget for exact inference, in gigabytes."""
 
 
+@contextmanager
+def _collector_paused() -> Iterator[None]:
+    """A run makes many small objects and few cycles. Visiting them again and again would take a third of its time."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()
+
+
 def read(path: PathLike, *, format: str | None = None, include_root: PathLike | None = None) -> Map:
     """Read a map from a file. It may include files under its own folder, or else under `include_root`."""
     return loads(read_bytes(Path(path)), path=path, format=format, include_root=include_root)
 
 
+@_collector_paused()
 def loads(
     text: str | bytes, *, path: PathLike | None = None, format: str | None = None, include_root: PathLike | None = None
 ) -> Map:
-    """Read a map from text. A `path` names it in messages, and says where its includes are."""
-    file = _input_file(text, path, include_root)
-    return choose_format(file.path, format).read(file)
+    """Read a map from a file's content. A `path` names it in messages, and says where its includes are."""
+    found, file = _input_file(text, path, format, include_root)
+    if not found.is_network:
+        module: MapModule = found.load()
+        return module.read(file)
+    from argodds.interop.restoring import to_map
+
+    return to_map(found.load().read(file), found.name, file)
 
 
+@_collector_paused()
 def beliefs(argument_map: Map, **suppose: Unpack[Suppose]) -> dict[str, float]:
     """The belief in each statement, and nothing else."""
     return _analysis.beliefs(argument_map, *_changes(argument_map, suppose))
 
 
+@_collector_paused()
 def analyze(argument_map: Map, *, threshold: float = 0.5, numbers: bool = True, **suppose: Unpack[Suppose]) -> Analysis:
     """Every result. `numbers=False` leaves out derivatives and flipping points, which annotating does not need."""
     if not 0 < threshold < 1:
@@ -66,27 +89,50 @@ def analyze(argument_map: Map, *, threshold: float = 0.5, numbers: bool = True, 
 def write(
     argument_map: Map, path: PathLike, *, analysis: Analysis | None = None, format: str | None = None
 ) -> tuple[Note, ...]:
-    """Write a map, with its results if they are given. Returns notes on whatever the file could not take."""
+    """Write a map in any format, with its results if they are given. Returns notes on what the file cannot hold."""
     written = render(argument_map, analysis=analysis, format=format, path=path)
     write_text(Path(path), written.text)
     return written.notes
 
 
+@_collector_paused()
 def render(
-    argument_map: Map, *, analysis: Analysis | None = None, format: str | None = None, path: PathLike | None = None
+    argument_map: Map,
+    *,
+    analysis: Analysis | None = None,
+    format: str | None = None,
+    path: PathLike | None = None,
+    memory: float = DEFAULT_MEMORY,
 ) -> Written:
     """What `write` would write, and its notes. With neither a format nor a path, the format is the map's own."""
-    if format is None and path is None and argument_map.source:
-        format = argument_map.source.format
-    return choose_format(None if path is None else Path(path), format).write(argument_map, analysis)
+    if analysis and analysis.statements.keys() != argument_map.statements.keys():
+        raise WriteError("these results are of another map", fix="Pass the analysis of the map that is being written.")
+    own = argument_map.source.format if argument_map.source else None
+    file = None if path is None else Path(path)
+    target = choose_format(file, format or (None if file else own))
+    if target.name == own and not target.is_network:
+        module: MapModule = target.load()
+        return module.write(argument_map, analysis)
+    from argodds.interop.writing import convert
+
+    return convert(argument_map, analysis, target, file, memory)
+
+
+def cases(argument_map: Map, **suppose: Unpack[Suppose]) -> str:
+    """The findings as a Netica case file, for the network that the map is exported as."""
+    from argodds.interop.exporting import export
+    from argodds_converters.networks import netica
+
+    return netica.cases(export(argument_map, None, *_changes(argument_map, suppose), "map"))
 
 
 def strip(
     text: str | bytes, *, path: PathLike | None = None, format: str | None = None, include_root: PathLike | None = None
 ) -> str:
-    """A file's text without the results that annotating added."""
-    file = _input_file(text, path, include_root)
-    return choose_format(file.path, format).strip(file)
+    """A file's content without the results that annotating added."""
+    found, file = _input_file(text, path, format, include_root)
+    module: MapModule | NetworkModule = found.load()
+    return module.strip(file)
 
 
 def to_pgmpy(argument_map: Map, **suppose: Unpack[Suppose]) -> "DiscreteBayesianNetwork":
@@ -94,6 +140,14 @@ def to_pgmpy(argument_map: Map, **suppose: Unpack[Suppose]) -> "DiscreteBayesian
     from argodds.interop import pgmpy_networks
 
     return pgmpy_networks.to_pgmpy(argument_map, *_changes(argument_map, suppose))
+
+
+def from_pgmpy(network: "DiscreteBayesianNetwork") -> Map:
+    """A pgmpy network as a map, with a statement for each node."""
+    from argodds.interop import pgmpy_networks
+    from argodds.interop.restoring import to_map
+
+    return to_map(pgmpy_networks.from_pgmpy(network), None, None)
 
 
 def verify(argument_map: Map, **suppose: Unpack[Suppose]) -> float:
@@ -105,10 +159,16 @@ def verify(argument_map: Map, **suppose: Unpack[Suppose]) -> float:
     return max(abs(ours[key] - theirs[key]) for key in ours)
 
 
-def _input_file(text: str | bytes, path: PathLike | None, include_root: PathLike | None) -> InputFile:
-    text = text if isinstance(text, str) else decode(text, str(path or "<input>"))
-    root = None if include_root is None else Path(include_root)
-    return InputFile(text, "<input>", None, root) if path is None else InputFile(text, str(path), Path(path), root)
+def _input_file(
+    content: str | bytes, path: PathLike | None, format: str | None, include_root: PathLike | None
+) -> tuple[Format, InputFile]:
+    file, root = (None if each is None else Path(each) for each in (path, include_root))
+    name = str(file or "<input>")
+    text = content if isinstance(content, str) else content.decode(errors="surrogateescape")
+    found = choose_format(file, format, text)
+    if isinstance(content, bytes) and not found.is_network:
+        text = decode(content, name)
+    return found, InputFile(text, name, file, root)
 
 
 def _changes(argument_map: Map, suppose: Suppose) -> tuple[Changes, float]:

@@ -73,7 +73,7 @@ class Source(Protocol):
     """The file that a map came from, kept so that writing to the same format can patch it."""
 
     @property
-    def format(self) -> str: ...
+    def format(self) -> str | None: ...
 
 
 @dataclass(frozen=True, repr=False)
@@ -104,14 +104,3 @@ class Map:
             return alike[0]
         fix = suggestion(name, self.statements, "Name a statement by its title, or by its text if it has none.")
         raise MeaningError(f"the map has no statement '{name}'", place, fix)
-
-
-@dataclass(frozen=True)
-class Changes:
-    """What to suppose for one run, in place of what the map says."""
-
-    thesis: str | None = None
-    observe: Mapping[str, str | bool] = field(default_factory=dict)
-    retract: tuple[str, ...] = ()
-    set: Mapping[str, str | float] = field(default_factory=dict)
-    without: tuple[str, ...] = ()

@@ -7,6 +7,7 @@ each number, each link's switch and each finding. So every question of an analys
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from itertools import product
 from typing import Any, Literal, NamedTuple, Protocol
 
 import numpy as np
@@ -117,19 +118,25 @@ class StatedTable(NamedTuple):
     statement: str
     id: str
     parameters: range
-    rows: tuple[str, ...]
+    given: tuple[tuple[str, ...], ...]  # the states of each parent
     states: tuple[str, ...]
     source: str | None
 
-    def entry_id(self, row: int, state: int) -> str:
-        given = f"[{self.rows[row]}]" if self.rows[row] else ""
-        return f"{self.id}{given}.{self.states[state]}"
+    @property
+    def shape(self) -> tuple[int, int]:
+        return len(self.parameters) // len(self.states), len(self.states)
+
+    def entry_ids(self, state: int) -> list[str]:
+        """For each row, the id of its entry for a state."""
+        rows = (f"[{','.join(row)}]" for row in product(*self.given)) if self.given else [""]
+        return [f"{self.id}{row}.{self.states[state]}" for row in rows]
 
 
 @dataclass(frozen=True, repr=False)
 class Network:
     sizes: Sequence[int]  # the number of states of each variable
     about: Sequence[str]  # the statement that each variable is, or helps to compute
+    helpers: Mapping[int, str]  # what each variable that is no statement stands for
     factors: Sequence[Factor]
     values: Array  # of the parameters
     statements: Mapping[str, Event]  # when each is true

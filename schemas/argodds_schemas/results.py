@@ -5,6 +5,7 @@ from typing import Annotated, Literal
 
 from pydantic import BaseModel, ConfigDict, Field, PlainSerializer
 
+from argodds_schemas.changes import Changes
 from argodds_schemas.problems import Note
 
 LinkKind = Literal["reason", "evidence", "cause", "undercut", "constraint", "contradiction", "table"]
@@ -81,6 +82,7 @@ class Analysis(_Result):
 
     exact: bool = Field(description="False if a claim has so many different strengths that a grid was used.")
     threshold: float = Field(description="The belief that `flips_at` refers to.")
+    supposed: Changes = Field(description="What was supposed for this run, in place of what the map says.")
     theses: tuple[str, ...] = Field(description="One for each connected part of the map.")
     statements: dict[str, StatementResult]
     links: tuple[LinkResult, ...]

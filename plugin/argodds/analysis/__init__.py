@@ -14,7 +14,8 @@ from argodds.analysis import advice, effects, numbers
 from argodds.analysis.model import Model, max_cells
 from argodds.analysis.study import Study
 from argodds.compile import compile_map
-from argodds_schemas.maps import Changes, Map
+from argodds_schemas.changes import Changes
+from argodds_schemas.maps import Map
 from argodds_schemas.problems import Note
 from argodds_schemas.results import Analysis
 
@@ -39,6 +40,7 @@ def analyze(argument_map: Map, changes: Changes, memory: float, threshold: float
     return Analysis.model_construct(
         exact=network.exact,
         threshold=threshold,
+        supposed=changes,
         theses=tuple(study.theses.keys),
         statements=effects.statement_results(study, posterior),
         links=effects.link_results(study, posterior),

@@ -61,10 +61,10 @@ def _pools(study: Study) -> list[list[Link]]:
 def _on_pools(study: Study, before: Propagation) -> list[Note]:
     notes = []
     for links in _pools(study):
-        pairs = [
-            f"[{', '.join(map(rounded, _realized_pair(study, before, link)))}] for '{study.map.statements[link.target].name}'"
-            for link in links
-        ]
+        pairs = []
+        for link in links:
+            if_true, if_false = map(rounded, _realized_pair(study, before, link))
+            pairs.append(f"[{if_true}, {if_false}] for '{study.map.statements[link.target].name}'")
         message = (
             f"'{study.map.statements[links[0].premises[0]].name}' is evidence for several claims, so its pairs are "
             f"pooled. They come out as {', '.join(pairs)}. To say how the claims combine, use 'power' or a 'table'."
@@ -89,7 +89,8 @@ def _on_constraints(study: Study, before: Propagation) -> list[Note]:
     if not constraints or not stated:
         return []
     unconstrained = before.parameters.copy()
-    unconstrained[[network.switches[link.id].parameter for link in constraints]] = 0
+    for link in constraints:
+        unconstrained[network.switches[link.id].parameter] = 0
     free = study.state_chances(study.marginals(unconstrained))
     bound = study.state_chances(log_sum(before.values[study.state_rows] + before.gradients[study.state_rows]))
     notes = []

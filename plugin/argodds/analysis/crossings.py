@@ -35,13 +35,14 @@ class Scale:
 
     def position(self, values: Array, infinity: float = 36.0) -> Array:
         with np.errstate(divide="ignore"):
-            position = np.log(values) - np.log1p(-np.where(self.is_strength, 0, values))
+            position: Array = np.log(values) - np.log1p(-np.where(self.is_strength, 0, values))
         return np.nan_to_num(position, posinf=infinity, neginf=-infinity)
 
     def at(self, positions: Array) -> Array:
         """The values at positions of shape (number, case)."""
         odds = np.exp(np.clip(positions, -700, 700))
-        return np.where(self.is_strength[:, None], odds, odds / (1 + odds))
+        values: Array = np.where(self.is_strength[:, None], odds, odds / (1 + odds))
+        return values
 
 
 def slopes(response: Response, numbers: Array, scale: Scale) -> Array:

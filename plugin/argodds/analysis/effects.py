@@ -18,7 +18,7 @@ def statement_results(study: Study, posterior: Propagation) -> dict[str, Stateme
     for variable in study.finding_factors:
         by_size.setdefault(network.sizes[variable], []).append(variable)
 
-    measures = {}
+    measures: dict[int, tuple[float | None, float | None, float | None, float]] = {}
     for size, variables in by_size.items():
         observed = if_observed(study, posterior, variables)
         if_each = belief(observed)

@@ -104,7 +104,7 @@ class _Measure:
             derivatives[finite] = slopes(response, finite, scale[finite])
         extremes = np.where(scale.is_strength[:, None], np.column_stack([scale.floors, scale.floors * np.inf]), [0, 1])
         margins = response(np.arange(len(numbers)), extremes) - self._level
-        hopeful = ~((margins > 0).all(axis=1) | (margins < 0).all(axis=1))
+        hopeful: Array = ~np.asarray((margins > 0).all(axis=1) | (margins < 0).all(axis=1))
         return numbers, derivatives, self._crossings_among(hopeful, response, scale)
 
     def _entries(self, table: StatedTable) -> Iterator[_Measured]:
@@ -112,13 +112,10 @@ class _Measure:
         count, size = rows.entries.shape
         for state in range(size if size > 2 else 1):  # of two entries, the second follows from the first
             values = rows.entries[:, state]
+            entries = zip(table.entry_ids(state), table.parameters[state::size], values.tolist(), strict=True)
             numbers = [
-                Number(
-                    table.entry_id(row, state), parameter, "probability", value, False, table.statement, table.source
-                )
-                for row, (parameter, value) in enumerate(
-                    zip(table.parameters[state::size], values.tolist(), strict=True)
-                )
+                Number(entry_id, parameter, "probability", value, False, table.statement, table.source)
+                for entry_id, parameter, value in entries
             ]
             steps = _imaginary_steps(values)
             changes = _imaginary_sum(rows.terms(state, (values + 1j * steps)[:, None])[:, :, 0], axis=1)

@@ -1,4 +1,4 @@
-"""The thesis's log-odds as a function of one number at a time. How to get that cheaply depends on where the number is."""
+"""The thesis's log-odds as a function of one number at a time. The cheapest way depends on where the number is."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -83,16 +83,16 @@ def by_compiling(study: Study, numbers: Sequence[Number]) -> Response:
 
 
 class TableRows:
-    """For the entries of a stated table. Each row has its own cells, so one evaluation can try a change in every row."""
+    """For the entries of a stated table. Each row has its own cells, so one evaluation tries a change in every row."""
 
     def __init__(self, study: Study, posterior: Propagation, table: StatedTable):
         self.node = study.tables.users[table.parameters[0]][0]
         factor = study.factors[self.node]
         self._formula = factor.formula
         self._parameters = posterior.parameters[list(factor.parameters)]
-        self.entries = posterior.parameters[table.parameters.start : table.parameters.stop].reshape(len(table.rows), -1)
+        self.entries = posterior.parameters[table.parameters.start : table.parameters.stop].reshape(table.shape)
         cells = study.circuit.rows(self.node)
-        self.gradients = posterior.gradients[cells].reshape(len(table.rows), -1, 1, study.columns)
+        self.gradients = posterior.gradients[cells].reshape(table.shape[0], -1, 1, study.columns)
         by_row = log_sum(posterior.values[cells].reshape(self.gradients.shape) + self.gradients, axis=1)
         nothing = np.full_like(by_row[:1], -np.inf)
         before = np.logaddexp.accumulate(np.concatenate([nothing, by_row[:-1]]))

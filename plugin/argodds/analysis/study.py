@@ -11,7 +11,8 @@ from argodds.compile.theses import find_theses
 from argodds.inference.kernels import log_sum
 from argodds.inference.regions import Regions
 from argodds.inference.tables import CELLS_AT_ONCE
-from argodds_schemas.maps import Changes, Map
+from argodds_schemas.changes import Changes
+from argodds_schemas.maps import Map
 from argodds_schemas.network import UNOBSERVED, Array, Factor, Observation
 
 

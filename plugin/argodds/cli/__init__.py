@@ -6,5 +6,5 @@ from argodds.cli.commands import argodds
 
 
 def main() -> None:
-    gc.disable()  # a run makes many small objects and few cycles, and the collector would visit them all repeatedly
+    gc.freeze()  # what the imports made lives to the end, so the collector need not visit it, not even on exit
     argodds()

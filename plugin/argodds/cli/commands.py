@@ -22,7 +22,7 @@ class _Commands(click.Group):
             click.echo(str(error), err=True)
         except MemoryError:
             click.echo(str(LimitError("the machine ran out of memory", fix="Set --memory to what it has.")), err=True)
-        ctx.exit(1)
+        raise click.exceptions.Exit(1)
 
     def list_commands(self, ctx: click.Context) -> list[str]:
         return list(self.commands)
@@ -50,7 +50,9 @@ def annotate(file: Path, output: Path | None, suppose: Suppose, reading: Reading
     """Write a map back with its results."""
     argument_map = reading.map(file)
     analysis = api.analyze(argument_map, numbers=False, **suppose)
-    written = api.render(argument_map, analysis=analysis, path=None if output == file else output)
+    written = api.render(
+        argument_map, analysis=analysis, path=None if output == file else output, memory=suppose["memory"]
+    )
     emit(written.text, output)
     report([*analysis.notes, *written.notes])
 
@@ -111,7 +113,9 @@ def convert(file: Path, output: Path, to: str | None, cases: Path | None, suppos
     """Turn a map or a network into another format."""
     argument_map = reading.map(file)
     target = None if str(output) == "-" else output
-    written = api.convert(argument_map, format=to, path=target, **suppose)
+    is_supposing = any(value for name, value in suppose.items() if name != "memory")
+    analysis = api.analyze(argument_map, numbers=False, **suppose) if is_supposing else None
+    written = api.render(argument_map, analysis=analysis, format=to, path=target, memory=suppose["memory"])
     findings = api.cases(argument_map, **suppose) if cases else ""
     emit(written.text, target)
     if cases:

@@ -4,7 +4,7 @@ import math
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from rich.console import Console
 from rich.table import Table
@@ -139,7 +139,7 @@ class _View:
             count = Text(f" ({len(defaults):,} of {len(numbers):,} numbers are defaults)", "dim")
             self._print(Text("Replace this default first: ") + self._text(defaults[0].id, "bold") + count)
 
-    def _table(self, title: str, headers: list[str], rows: Sequence[Sequence[Text | str]], total: int) -> None:
+    def _table(self, title: str, headers: list[str], rows: Sequence[Sequence[Any]], total: int) -> None:
         if not rows:
             return
         table = Table(box=None, header_style="dim", pad_edge=False)

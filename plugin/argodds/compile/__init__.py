@@ -15,7 +15,8 @@ from argodds.compile.findings import add_findings, chosen_findings
 from argodds.compile.gates import Gates
 from argodds.compile.readings import read_links
 from argodds.compile.variables import add_variables
-from argodds_schemas.maps import Changes, Map
+from argodds_schemas.changes import Changes
+from argodds_schemas.maps import Map
 from argodds_schemas.network import Network
 
 

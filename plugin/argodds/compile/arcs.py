@@ -85,7 +85,7 @@ def _refuse_causal_cycles(builder: Builder, arcs: list[Arc]) -> None:
         if len(circle) > 1 or circle[0] in children.get(circle[0], ()):
             import networkx
 
-            cycle = networkx.find_cycle(networkx.DiGraph(children).subgraph(circle))
+            cycle = networkx.find_cycle(networkx.from_dict_of_lists(children, networkx.DiGraph), circle[0])
             keys = [builder.about[edge[0]] for edge in [*cycle, cycle[0]]]
             message = f"causes, evidence and tables form a cycle: {' -> '.join(map(builder.name, keys))}"
             fix = "Evidence runs from a conclusion to its sign, and a cause the other way. Give one link a 'strength'."

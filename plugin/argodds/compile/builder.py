@@ -1,13 +1,15 @@
 """The network while it is being put together."""
 
 import contextlib
+from array import array
 from collections.abc import Sequence
 
 import numpy as np
 
 from argodds.compile.formulas import Copy, Input
 from argodds_schemas import numbers
-from argodds_schemas.maps import Changes, Map, Origin
+from argodds_schemas.changes import Changes
+from argodds_schemas.maps import Map, Origin
 from argodds_schemas.network import (
     Array,
     Event,
@@ -35,9 +37,10 @@ class Builder:
         self.max_cells = max_cells
         self.sizes: list[int] = []
         self.about: list[str] = []
+        self.helpers: dict[int, str] = {}
         self.events: dict[str, Event] = {}
         self.factors: list[Factor] = []
-        self.values: list[float] = []
+        self.values = array("d")
         self.numbers: dict[str, Number] = {}
         self.floors: dict[int, float] = {}
         self.tables: list[StatedTable] = []
@@ -60,6 +63,11 @@ class Builder:
         self.sizes.append(size)
         self.about.append(about)
         return len(self.sizes) - 1
+
+    def helper(self, about: str, meaning: str, size: int = 2) -> int:
+        """A variable that is no statement."""
+        self.helpers[len(self.sizes)] = meaning
+        return self.variable(about, size)
 
     def input(self, event: Event) -> Input:
         return self.sizes[event[0]], event[1]
@@ -122,6 +130,7 @@ class Builder:
         return Network(
             sizes=self.sizes,
             about=self.about,
+            helpers=self.helpers,
             factors=self.factors,
             values=np.array(self.values),
             statements=self.events,
@@ -138,7 +147,8 @@ class Builder:
 
     def _copy(self, variable: int) -> int:
         """A table cannot have one variable on two axes, as a statement that tells against itself would need."""
-        copy = self.variable(self.about[variable], self.sizes[variable])
+        meaning = self.helpers.get(variable) or self.name(self.about[variable])
+        copy = self.helper(self.about[variable], f"A copy of: {meaning}", self.sizes[variable])
         self.factors.append(Factor(Copy(self.sizes[variable]), (variable, copy), ()))
         return copy
 

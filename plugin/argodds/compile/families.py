@@ -104,7 +104,7 @@ def _with_causes(builder: Builder, gates: Gates, start: Start, arcs: list[Arc], 
         return Start(formula, inputs, parameters)
     for count, arc in enumerate(sorted(arcs, key=lambda arc: -arc.reading.sign)):
         if count and count % MAX_INPUTS == 0:
-            so_far = builder.variable(about)
+            so_far = builder.helper(about, f"{builder.name(about)}, by its first {count} causes")
             builder.factor(formula, (*inputs, so_far), parameters)
             formula, inputs, parameters = formulas.Copy(2), [so_far], []
         cause, switch = gates.control(arc)

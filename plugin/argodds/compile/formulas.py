@@ -54,7 +54,8 @@ class Prior(Chances):
 
     def table(self, parameters: Array) -> Array:
         is_first = np.arange(self.size)[None, :, None] == 0
-        return np.where(is_first, parameters[0], (1 - parameters[0]) / (self.size - 1))
+        table: Array = np.where(is_first, parameters[0], (1 - parameters[0]) / (self.size - 1))
+        return table
 
 
 @dataclass(frozen=True)
@@ -151,7 +152,8 @@ class BackwardPremise(Chances):
 
     def table(self, parameters: Array) -> Array:
         a, b, prior = self.likelihoods(*parameters)
-        return (prior * binary(a) + (1 - prior) * binary(b))[None]
+        table: Array = prior * binary(a) + (1 - prior) * binary(b)
+        return table[None]
 
 
 @dataclass(frozen=True)

@@ -27,7 +27,7 @@ class Gates:
             self._add_earning(arcs, observed)
 
     def control(self, arc: Arc, while_on: float = 1.0) -> tuple[Event, int]:
-        """What a table looks at to see if a link is on, and a parameter that is `while_on` unless it is switched off."""
+        """What a table looks at to see if a link is on, and a parameter that is `while_on` unless switched off."""
         reading = arc.reading
         if len(arc.premises) == 1 and reading.link.target == arc.conclusion and not self.can_fail(reading):
             return self._usable(reading, arc.premises[0]), self.switch(reading, while_on)
@@ -42,7 +42,8 @@ class Gates:
     def gate(self, reading: Reading) -> int:
         """The variable that is true while a link is on. For evidence, its premise plays no part."""
         if reading not in self._gates:
-            self._gates[reading] = self._builder.variable(conclusion_of(self._builder.map, reading.link))
+            about = conclusion_of(self._builder.map, reading.link)
+            self._gates[reading] = self._builder.helper(about, f"The link {reading.link.id} is on")
             self._undefined.append(reading)
         return self._gates[reading]
 
@@ -50,8 +51,8 @@ class Gates:
         self._switches[reading] = self._builder.parameter(0.0 if reading.link.id in self._without else while_on)
         return self._switches[reading]
 
-    def conjunction(self, about: str, needed: Sequence[Event], switch: int | None = None) -> Event:
-        variable = self._builder.variable(about)
+    def conjunction(self, about: str, meaning: str, needed: Sequence[Event], switch: int | None = None) -> Event:
+        variable = self._builder.helper(about, meaning)
         self._define(variable, needed, [], switch)
         return variable, 0
 
@@ -106,20 +107,20 @@ class Gates:
                 exempt.update(variable for variable, _ in (*arc.premises, arc.event))
         users = [arc.reading for arc in arcs] + self._undefined
         used = {events[key] for reading in users if _needs_earning(reading) for key in reading.link.premises}
-        supports: dict[Event, list[Event]] = {
-            events[link.target]: []
-            for link in builder.map.links.values()
-            if link.argument and events[link.target] in used and events[link.target][0] not in exempt
-        }
+        concluded = {events[link.target]: link.target for link in builder.map.links.values() if link.argument}
+        supports: dict[Event, list[Event]] = {each: [] for each in concluded if each in used and each[0] not in exempt}
         for arc in arcs:
             if arc.reading.kind == "reason" and arc.favors in supports:
                 supports[arc.favors].append((self.gate(arc.reading), 1))
         for conclusion, all_off in supports.items():
-            variable, about = conclusion[0], builder.about[conclusion[0]]
+            variable, about = conclusion[0], concluded[conclusion]
             if variable not in builder.earning:
                 builder.earning[variable] = builder.parameter(float(variable not in observed))
-            unearned, _ = self.conjunction(about, all_off, builder.earning[variable])
-            self._earned[conclusion] = self.conjunction(about, [conclusion, (unearned, 1)])
+            name = builder.name(about)
+            unearned, _ = self.conjunction(about, f"No reason for {name} is on", all_off, builder.earning[variable])
+            self._earned[conclusion] = self.conjunction(
+                about, f"{name} is true and earned", [conclusion, (unearned, 1)]
+            )
 
     def _define(
         self,
@@ -136,7 +137,7 @@ class Gates:
         for start in range(0, max(len(inputs), 1), MAX_INPUTS):
             some = inputs[start : start + MAX_INPUTS]
             is_last = start + MAX_INPUTS >= len(inputs)
-            result = variable if is_last else builder.variable(builder.about[variable])
+            result = variable if is_last else builder.helper(builder.about[variable], "All conditions so far are met")
             conditions = so_far + [event for event, strength in some if strength is None]
             strengths = [strength for _, strength in some if strength is not None]
             own = [one if each is None or not is_last else each for each in (switch, holds)]

@@ -17,6 +17,7 @@ from argodds_schemas.maps import Statement
 from argodds_schemas.problems import MeaningError, Place
 
 _PRIOR = formulas.Prior()
+_COPY = "A contradictory, as the input of a table"
 
 
 class Start(NamedTuple):
@@ -69,9 +70,9 @@ class Starts:
         builder = self._builder
         parents = [builder.map.find(name, statement.place_of("given")) for name in statement.keys.given or ()]
         events = [builder.events[parent.key] for parent in parents]
-        inputs = [self._gates.conjunction(statement.key, [each])[0] if each[1] else each[0] for each in events]
+        inputs = [self._gates.conjunction(statement.key, _COPY, [each])[0] if each[1] else each[0] for each in events]
         table = stated_table(builder, statement, parents)
-        formula = formulas.Stated(len(table.rows), len(table.states))
+        formula = formulas.Stated(*table.shape)
         return Start(_oriented(formula, builder.events[statement.key][1]), inputs, table.parameters)
 
     def _conditional(self, arc: Arc) -> Start:

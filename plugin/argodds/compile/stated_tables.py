@@ -1,6 +1,5 @@
 """Tables that the author wrote out."""
 
-import itertools
 import math
 from collections.abc import Sequence
 
@@ -16,17 +15,15 @@ from argodds_schemas.problems import MeaningError, listing
 def stated_table(builder: Builder, statement: Statement, parents: Sequence[Statement]) -> StatedTable:
     entries = _checked_entries(builder, statement, parents)
     origin = statement.origins.get("table")
-    rows = tuple(",".join(states) for states in itertools.product(*(parent.states for parent in parents)))
     parameters = range(len(builder.values), len(builder.values) + entries.size)
-    table = StatedTable(
-        statement.key, f"{statement.name}.table", parameters, rows, statement.states, origin.source if origin else None
-    )
-    if any(name.startswith(table.id) for name in builder.overrides):
-        for row, state in np.ndindex(entries.shape):
-            if (number_id := table.entry_id(row, state)) in builder.overrides:
+    given, source = tuple(parent.states for parent in parents), origin.source if origin else None
+    table = StatedTable(statement.key, f"{statement.name}.table", parameters, given, statement.states, source)
+    for state in range(entries.shape[1]) if any(name.startswith(table.id) for name in builder.overrides) else ():
+        for row, number_id in enumerate(table.entry_ids(state)):
+            if number_id in builder.overrides:
                 value = builder.chosen(number_id, "probability", entries[row, state])
                 entries[row] = with_entry(entries[row, None], state, np.array([[value]]))[0, :, 0]
-    builder.values += entries.ravel().tolist()
+    builder.values.frombytes(entries.tobytes())
     builder.tables.append(table)
     return table
 

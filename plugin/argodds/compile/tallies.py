@@ -42,7 +42,7 @@ def add_tally(builder: Builder, about: str, terms: Sequence[Term]) -> tuple[int,
 
     before: list[int] = []
     for term, (entries, chances, size) in zip(terms, steps, strict=True):
-        after = builder.variable(about, size)
+        after = builder.helper(about, f"A running total of the links into {builder.name(about)}", size)
         builder.factor(Weights(chances), [*before, term.gate, after], (), entries[:, 1 - len(before) :])
         before = [after]
     builder.tallies.append(Tally(tuple(terms), builder.parameter(0.0)))

@@ -5,5 +5,6 @@
     tables              a network's formulas to numbers
     regions             the total again with a few tables changed, from only the steps between them
 
-All values are logarithms, so nothing underflows, and have a trailing batch axis. Nothing is divided, so zeros are exact.
+Values have a trailing batch axis. They are logarithms, rescaled at every sum, so nothing underflows. Nothing is
+divided, so gradients are exact at zeros too.
 """

@@ -70,7 +70,8 @@ class Circuit:
 
     def _compile(self, steps: list[Step]) -> _Level:
         entries = self.plan.entries
-        large, nodes, patterns = [], [], []
+        large, patterns = [], []
+        nodes: list[int] = []
         for step in steps:
             left, _, _, layout = step
             if left in entries:
@@ -83,7 +84,7 @@ class Circuit:
             nodes += step[:3]
         if not patterns:
             return _Level(np.empty((3, 0), dtype=np.intp), large)
-        indices = np.concatenate(patterns, axis=1)
+        indices: Array = np.concatenate(patterns, axis=1)
         indices += self.starts[nodes].reshape(-1, 3).T.repeat([pattern.shape[1] for pattern in patterns], axis=1)
         return _Level(indices, large)
 

@@ -74,9 +74,8 @@ def contract(
 
 
 def _log_matmul(x: Array, y: Array) -> Array:
-    product: Array
     if x.shape[-1] == 1:
-        product = x + y
+        product: Array = x + y
         return product
     tops = [np.maximum(table.max(axis=(1, 2, 3), keepdims=True), -1e300) for table in (x, y)]
     scaled = [x - tops[0], y - tops[1]]

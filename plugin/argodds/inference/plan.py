@@ -1,4 +1,4 @@
-"""A plan for summing a product of factors. It is made from their scopes alone, so its cost is known before any table."""
+"""A plan for summing a product of factors. It needs only their scopes, so its cost is known before any table."""
 
 import math
 from collections.abc import Sequence

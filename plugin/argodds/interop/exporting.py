@@ -1,0 +1,133 @@
+"""A map as a network for another tool: legal ids, readable titles, our results, a layout, and the map itself."""
+
+import re
+import unicodedata
+from collections.abc import Iterable
+from dataclasses import replace
+
+from argodds.interop import carrying
+from argodds.interop.flattening import Flat, flatten
+from argodds.interop.importing import NetworkSource
+from argodds_schemas.belief_networks import BeliefNetwork, Node
+from argodds_schemas.changes import Changes
+from argodds_schemas.maps import Map, Statement
+from argodds_schemas.problems import Note, listing
+from argodds_schemas.results import Analysis, rounded
+
+_LONGEST_ID = 30  # in Netica
+_LEGAL_ID = re.compile(rf"[A-Za-z][A-Za-z0-9_]{{0,{_LONGEST_ID - 1}}}")
+_HELPER = "A helper node. It stands for no statement, and is here to make the other nodes' tables exact."
+_ABOUT = (
+    "Exported from an argument map by argodds. Change any table, finding or arc: converting back keeps your changes."
+)
+
+
+def export(argument_map: Map, analysis: Analysis | None, changes: Changes, memory: float, name: str) -> BeliefNetwork:
+    flat = flatten(argument_map, changes, memory)
+    source = argument_map.source
+    # A network that never was a map keeps its own titles, comments and picture, and has no map to carry.
+    original = source.network if isinstance(source, NetworkSource) and not source.was_a_map else None
+    ids = dict(zip(flat.nodes, legal_ids(flat.nodes), strict=True))
+    results = result_lines(analysis, ids) if analysis else {}
+    nodes = {}
+    for key, node in flat.nodes.items():
+        if original and key in original.nodes:
+            node = replace(original.nodes[key], table=node.table, finding=node.finding)
+        else:
+            node = _described(node, argument_map, flat)
+        nodes[ids[key]] = _renamed(replace(node, results=results.get(key, "")), ids)
+    if not all(node.box for node in nodes.values()):
+        from argodds.interop.layout import boxes
+
+        nodes = {key: replace(nodes[key], box=box) for key, box in boxes(nodes).items()}
+
+    if original:
+        renamed = [f"{key} to {new}" for key, new in ids.items() if key != new]
+        notes = [Note("renamed", f"to be legal in every tool, ids are changed: {listing(renamed)}.")] if renamed else []
+        return replace(original, name=legal_ids([original.name or name])[0], nodes=nodes, fields={}, notes=tuple(notes))
+    network = BeliefNetwork(legal_ids([name])[0], nodes, name, _ABOUT, notes=tuple(_notes(flat, ids)))
+    if changes.set or changes.without:
+        message = "the tables hold what --set or --without supposed, so converting back gives tables, and not this map."
+        return replace(network, notes=(*network.notes, Note("not-carried", message)))
+    return carrying.with_map(network, argument_map, ids)
+
+
+def legal_ids(names: Iterable[str]) -> list[str]:
+    """Ids that Netica and GeNIe both take, and that differ by more than case. A name that is one already stays."""
+    names = list(names)
+    taken: dict[str, str] = {}
+    for name in filter(_LEGAL_ID.fullmatch, names):
+        taken.setdefault(name.lower(), name)
+    ids = []
+    repeats: dict[str, int] = {}
+    for name in names:
+        new = name
+        if taken.get(name.lower()) != name or not name.isascii():
+            spelled = name.replace("<", "lt_").replace(">", "gt_") if re.match(r"[<>]=?\s*[-\d]", name) else name
+            words = re.findall(
+                r"[A-Za-z0-9]+", unicodedata.normalize("NFKD", spelled).encode("ascii", "ignore").decode()
+            )
+            new = stem = re.sub(r"^(?![A-Za-z])", "x", "_".join(words))[:_LONGEST_ID].rstrip("_")
+            while new.lower() in taken:
+                repeats[stem] = repeats.get(stem, 1) + 1
+                new = f"{stem[: _LONGEST_ID - 1 - len(str(repeats[stem]))]}_{repeats[stem]}"
+            taken[new.lower()] = ""
+        ids.append(new)
+    return ids
+
+
+def result_lines(analysis: Analysis, ids: dict[str, str]) -> dict[str, str]:
+    """For each statement, its results in words that a colleague can check against their own tool."""
+    lines: dict[str, list[str]] = {}
+    for key, each in analysis.statements.items():
+        first = legal_ids(each.states)[0]
+        lines[key] = [f"belief {rounded(each.belief)}" + (f" in {first}" if first != "true" else "")]
+        if each.thesis != key and each.sensitivity is not None:
+            lines[key].append(f"sensitivity {rounded(round(each.sensitivity, 10))} for {ids[each.thesis]}")
+    for finding in analysis.findings:
+        if finding.bayes_factor is not None:
+            thesis = ids[analysis.statements[finding.statement].thesis]
+            factor = rounded(finding.bayes_factor, certain_at_one=False)
+            lines[finding.statement].append(f"Bayes factor of its finding {factor} for {thesis}")
+    for link in analysis.links:
+        for premise in link.premises if link.bayes_factor is not None else ():
+            factor = rounded(link.bayes_factor or 0.0, certain_at_one=False)
+            lines[premise].append(f"Bayes factor of its link {factor} for {ids[link.conclusion]}")
+    return {key: ", ".join(parts) + ("" if analysis.exact else " (within 0.001)") for key, parts in lines.items()}
+
+
+def _described(node: Node, argument_map: Map, flat: Flat) -> Node:
+    turned = [flat.nodes[parent].title or parent for parent in node.parents if (parent, node.id) in flat.turned]
+    remarks = [f"The arcs from {listing(turned)} are not causal: they stand for a cycle or a constraint."] * bool(
+        turned
+    )
+    if node.is_helper:
+        return replace(node, comment="\n".join([_HELPER, *remarks]))
+    statement = argument_map.statements[node.id]
+    sources = dict.fromkeys(f"Source: {origin.source}" for origin in statement.origins.values() if origin.source)
+    return replace(
+        node, title=title_of(statement), comment="\n".join(filter(None, [statement.text, *sources, *remarks]))
+    )
+
+
+def title_of(statement: Statement) -> str:
+    is_untitled = re.sub(r" #\d+$", "", statement.key) == statement.text
+    return statement.text if is_untitled else f"{statement.key}: {statement.text}".removesuffix(": ")
+
+
+def _renamed(node: Node, ids: dict[str, str]) -> Node:
+    states = tuple(legal_ids(node.states))
+    return replace(
+        node,
+        id=ids[node.id],
+        parents=tuple(ids[parent] for parent in node.parents),
+        states=states,
+        state_titles=node.state_titles or (node.states if states != node.states else ()),
+        finding=None if node.finding is None else states[node.states.index(node.finding)],
+    )
+
+
+def _notes(flat: Flat, ids: dict[str, str]) -> Iterable[Note]:
+    if flat.turned:
+        arcs = listing(sorted(f"{ids[parent]} -> {ids[child]}" for parent, child in flat.turned))
+        yield Note("not-causal", f"to fold in cycles and constraints, arcs are added or turned. Not causal: {arcs}.")
