@@ -38,6 +38,7 @@ def assemble(drafts: Sequence[Draft], file_name: str, notes: list[Note]) -> dict
 
     nodes: dict[str, Node] = {}
     left_out: dict[str, list[Node]] = {}
+    made_up = 0  # entries of the tables that are missing
     for node, kind in _in_order(by_id):
         if kind == "decision" and node.finding is not None:
             node, kind = replace(node, parents=(), table=np.full(len(node.states), 1 / len(node.states))), "chance"
@@ -45,6 +46,8 @@ def assemble(drafts: Sequence[Draft], file_name: str, notes: list[Note]) -> dict
             notes.append(Note("decision", message, node.place))
         if kind == "chance" and all(parent in nodes for parent in node.parents):
             nodes[node.id] = _checked(node, [len(by_id[parent].node.states) for parent in node.parents], notes)
+            made_up += nodes[node.id].table.size if node.table is NO_TABLE else 0
+            require_small(node, made_up)
         elif kind == "chance" and node.finding is not None:
             message = f"'{node.id}' has a finding but depends on an open decision, so no belief is well defined"
             raise ReadError(message, node.place, "Enter the decision as a finding, or retract this one.")
@@ -107,12 +110,12 @@ def _checked(node: Node, parent_sizes: list[int], notes: list[Note]) -> Node:
             message, node.place, f"Give it {rows:,} rows of {size}, one for each combination of its parents."
         )
     table = node.table.reshape(rows, size)
-    unknown = np.isnan(table).all(axis=1)
+    unknown = np.isnan(table).all(axis=1, keepdims=True)
     if unknown.any():
-        table = np.where(unknown[:, None], 1 / size, table)
+        table = np.where(unknown, 1 / size, table)
         message = f"the table of '{node.id}' has no numbers in {unknown.sum():,} of its rows, which are taken as even."
         notes.append(Note("no-table", message, node.place))
-    if not (table >= 0).all():
+    if not ((table >= 0) & (table < 1e100)).all():  # larger ones could overflow the sum
         raise ReadError(f"the table of '{node.id}' has an entry that is not a probability", node.place, "Correct it.")
     totals = table.sum(axis=1)
     worst = int(np.abs(totals - 1).argmax())
@@ -127,7 +130,8 @@ def _checked(node: Node, parent_sizes: list[int], notes: list[Note]) -> Node:
 def require_small(node: Node, cells: int) -> None:
     """Refuse to expand a table, such as that of a noisy-MAX, past the limit."""
     if cells > MAX_TABLE_CELLS:
-        raise LimitError(f"the table of '{node.id}' passes the limit of {MAX_TABLE_CELLS:,} entries", node.place)
+        message = f"the table of '{node.id}' passes the limit of {MAX_TABLE_CELLS:,} entries"
+        raise LimitError(message, node.place, "Give nodes fewer parents or states.")
 
 
 def _with_two_states(nodes: dict[str, Node]) -> dict[str, Node]:

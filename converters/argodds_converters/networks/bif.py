@@ -18,7 +18,7 @@ from typing import NamedTuple
 import numpy as np
 
 from argodds_converters.documents import InputFile, Written
-from argodds_converters.networks.assembly import NO_TABLE, Draft, assemble, require_small
+from argodds_converters.networks.assembly import NO_TABLE, Draft, assemble
 from argodds_converters.networks.text_files import (
     C_COMMENT,
     RESULTS,
@@ -44,7 +44,7 @@ _KEYWORDS = frozenset({"network", "variable", "probability", "property", "type",
 _QUOTED = r'"[^"\r\n]*+"'
 _BLOCK = re.compile(r"(?:network|variable|probability)\b")
 _NAME = re.compile(rf'{_QUOTED}|(?:[^\s,;(){{}}|"/]|/(?![/*]))++')
-_NAMES = re.compile(rf'(?:{_QUOTED}|{C_COMMENT}|[^;(){{}}"])++')
+_NAMES = re.compile(rf'(?:{_QUOTED}|{C_COMMENT}|[^;(){{}}"/]++|/(?!\*))++')
 _PROPERTY = re.compile(rf"property\b(?:{_QUOTED}|[^;}}])*+")
 _KEY_AND_VALUE = re.compile(r'property\s*+"?([^\s="]*+)\s*+=?(.*)', re.DOTALL)
 _ROW_KIND = re.compile(r"\(|table\b|default\b")
@@ -108,7 +108,8 @@ def write(network: BeliefNetwork) -> Written:
         lines += [*(f"  {_property(*item)}" for item in properties_of(node).items()), "}"]
     for node in network.nodes.values():
         lines += _probability(node, network)
-    return Written("\n".join([*lines, ""]), tuple(shortcomings(network, "BIF", _KEYWORDS)))
+    names = {network.name, *network.nodes, *(state for node in network.nodes.values() for state in node.states)}
+    return Written("\n".join([*lines, ""]), tuple(shortcomings(network, "BIF", _KEYWORDS & names)))
 
 
 def annotate(file: InputFile, results: Mapping[str, str]) -> str:
@@ -118,7 +119,7 @@ def annotate(file: InputFile, results: Mapping[str, str]) -> str:
         if block.kind == "variable" and (line := results.get(block.names[0])):
             patches.append(insertion(plain.text, block.close, _property(RESULTS, encoded(line))))
     text = patched(plain.text, patches)
-    require_results(read(file._replace(text=text)), results, file.name)
+    require_results(read(file._replace(text=text)), results)
     return text
 
 
@@ -201,12 +202,15 @@ def _names(text: str, count: int | None = None) -> list[str]:
 
 def _node(scanner: Scanner, variable: _Block, table: _Block | None, states: Mapping[str, list[str]]) -> Node:
     name = scanner.node = variable.names[0]
-    node = Node(name, tuple(variable.states), (), NO_TABLE, place=scanner.place((table or variable).start))
+    if not table:
+        raise scanner.error(
+            "there is no 'probability' block", "The file may be cut off. If not, add one.", variable.start
+        )
+    parents = tuple(table.names[1:])
+    node = Node(name, tuple(variable.states), parents, NO_TABLE, place=scanner.place(table.start))
     if position := _POSITION.fullmatch(variable.properties.get("position", "")):
         node = replace(node, box=scanner.box(position.groups(), variable.start))
-    if table:
-        node = replace(node, parents=tuple(table.names[1:]))
-        node = replace(node, table=_table(scanner, node, table, [states[parent] for parent in node.parents]))
+    node = replace(node, table=_table(scanner, node, table, [states[parent] for parent in parents]))
     return with_properties(node, variable.properties)
 
 
@@ -219,7 +223,7 @@ def _table(scanner: Scanner, node: Node, block: _Block, parents: list[list[str]]
             raise scanner.error("there are rows beside a whole table", "Keep one or the other.", block.rows[1].start)
         cells = scanner.numbers(block.rows[0].cells, block.rows[0].start)
         return cells.reshape(size, count).T.ravel() if cells.size == size * count else cells
-    require_small(node, size * count)
+    scanner.require_small(node, size * count)
     positions = [{state: index for index, state in enumerate(states)} for states in parents]
     rows: dict[int | None, Array] = {}
     for row in block.rows:

@@ -49,7 +49,7 @@ _REFUSED = {
     "function": "a function node",
     "temporal": "a temporal clone",
 }
-_KEYWORDS = frozenset({*_KINDS, *_REFUSED, "net", "discrete", "potential", "data", "states", "label", "experience"})
+_KEYWORDS = frozenset({*_KINDS, *_REFUSED, "net", "discrete", "potential", "data", "experience"})
 _SHOWN = {"label": TITLE, "HR_Desc": COMMENT}
 _CARRIED = {*_SHOWN, "name", "states", "position", "node_size", "data"}
 _COMMENT = r"%[^\r\n]*+"
@@ -127,7 +127,8 @@ def write(network: BeliefNetwork) -> Written:
         family = " | ".join(filter(None, [node.id, " ".join(node.parents)])).replace("node ", "node\n")  # for pgmpy
         table = node.table.reshape(*(len(network.nodes[parent].states) for parent in node.parents), -1)
         lines += [f"potential ({family})", "{", f"  data = {_nested(table)};", "}"]
-    return Written("\n".join([*lines, ""]), tuple(shortcomings(network, "Hugin's format", _KEYWORDS)))
+    notes = shortcomings(network, "Hugin's format", _KEYWORDS.intersection(network.nodes))
+    return Written("\n".join([*lines, ""]), tuple(notes))
 
 
 def annotate(file: InputFile, results: Mapping[str, str]) -> str:
@@ -138,7 +139,7 @@ def annotate(file: InputFile, results: Mapping[str, str]) -> str:
         if block.kind in _KINDS and (line := results.get(block.names[0]))
     ]
     text = patched(plain.text, patches)
-    require_results(read(file._replace(text=text)), results, file.name)
+    require_results(read(file._replace(text=text)), results)
     return text
 
 
@@ -188,7 +189,8 @@ def _read_attribute(scanner: Scanner, block: _Block) -> None:
     scanner.expect("=")
     value = scanner.expect(_VALUE, f"the value of '{name}'")
     scanner.expect(";", f"the ';' that ends '{name}'")
-    scanner.require_balanced(_STRING_OR_COMMENT.sub("", value), start)
+    if not scanner.is_balanced(_STRING_OR_COMMENT.sub("", value), start):
+        raise scanner.error("the brackets do not match", "Close each '(' with one ')'.", start)
     if name in block.attributes:
         raise scanner.error(f"'{name}' is given twice", "Remove one.", start)
     block.attributes[name] = _Attribute(value, start, scanner.last_end)
@@ -206,7 +208,9 @@ def _draft(scanner: Scanner, block: _Block, potential: _Block | None, notes: lis
         box=scanner.box(position.words(), position.start) if position else None,
         place=scanner.place((potential or block).start),
     )
-    if potential and block.kind == "node":
+    if block.kind == "node":
+        if not potential:
+            raise scanner.error("there is no potential", "The file may be cut off. If not, add one.", block.start)
         node = replace(node, table=_table(scanner, node, potential, notes))
     return Draft(with_properties(node, block.properties()), _KINDS[block.kind])
 

@@ -15,7 +15,7 @@ from urllib.parse import unquote
 import numpy as np
 
 from argodds_converters.documents import InputFile
-from argodds_converters.networks.assembly import FIELD_PREFIX
+from argodds_converters.networks.assembly import FIELD_PREFIX, require_small
 from argodds_schemas.belief_networks import BeliefNetwork, Box, Node
 from argodds_schemas.network import Array
 from argodds_schemas.problems import LimitError, Note, Place, ReadError, WriteError, listing
@@ -44,7 +44,7 @@ class Scanner:
         self._gap = re.compile(rf"(?:[\s\ufeff]++|{comment})*+")
         self._starts = [int(self.text.startswith("\ufeff")), *(end.end() for end in LINE_END.finditer(self.text))]
         self._lines: dict[int, str] = {}
-        self.at = self.last_end = 0
+        self.at = self.last_end = self._cells = 0
         self._move(0)
 
     def _move(self, offset: int) -> None:
@@ -92,12 +92,16 @@ class Scanner:
             problem = f"the nesting passes the limit of {MAX_DEPTH:,} levels"
             raise LimitError(self._about(problem), self.place(offset), "Remove the extra brackets.")
 
-    def require_balanced(self, text: str, offset: int) -> None:
-        """Check the round brackets of a value that has no strings or comments left in it."""
+    def is_balanced(self, text: str, offset: int) -> bool:
+        """Whether the round brackets match, in a value that has no strings or comments left in it."""
         depths = [0, *accumulate(1 if bracket == "(" else -1 for bracket in _NOT_BRACKETS.sub("", text))]
         self.require_shallow(max(depths), offset)
-        if depths[-1] or min(depths) < 0:
-            raise self.error("the brackets do not match", "Close each '(' with one ')'.", offset)
+        return depths[-1] == min(depths) == 0
+
+    def require_small(self, node: Node, cells: int) -> None:
+        """Count a table that is about to be expanded. The limit is on all such tables, beyond the file's size."""
+        self._cells += cells
+        require_small(node, self._cells - len(self.text))
 
     def numbers(self, words: Sequence[str], offset: int) -> Array:
         try:
@@ -151,11 +155,12 @@ def removal(text: str, start: int, end: int) -> Patch:
     return Patch(start, end)
 
 
-def require_results(annotated: BeliefNetwork, results: Mapping[str, str], file_name: str) -> None:
+def require_results(annotated: BeliefNetwork, results: Mapping[str, str]) -> None:
     """Check that an annotated file, read again, says what it was meant to."""
     for node in annotated.nodes.values():
         if node.results != results.get(node.id, ""):
-            raise WriteError(f"{file_name}: the results of '{node.id}' would not read back as written", node.place)
+            message = f"the results of '{node.id}' would not read back as written"
+            raise WriteError(message, node.place, "Its comment may be damaged. Retype or remove it.")
 
 
 def readable(text: str) -> str:
@@ -214,11 +219,12 @@ def foreign_properties(what: str, names: Iterable[str]) -> list[Note]:
     return not_carried(what, (name for name in names if not name.startswith("argodds")))
 
 
-def shortcomings(network: BeliefNetwork, format_name: str, keywords: frozenset[str]) -> Iterator[Note]:
+def shortcomings(network: BeliefNetwork, format_name: str, reserved: frozenset[str]) -> Iterator[Note]:
     """Notes on what other tools will make of a file that we write."""
     nodes = network.nodes.values()
     if found := [node.id for node in nodes if node.finding is not None]:
         message = f"{format_name} has no findings. Other tools will not enter those on {listing(found)}, but we will."
         yield Note("not-carried", message)
-    if reserved := sorted(keywords & {network.name, *network.nodes}):
-        yield Note("keyword", f"other tools may refuse names that are keywords of {format_name}: {listing(reserved)}.")
+    if reserved:
+        message = f"other tools may refuse names that are keywords of {format_name}: {listing(sorted(reserved))}."
+        yield Note("keyword", message)

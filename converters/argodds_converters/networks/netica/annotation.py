@@ -13,7 +13,7 @@ _AFTER_COMMENT = ("whenchanged", "evidence", "value", "belief")  # as Netica ord
 
 def annotate(file: InputFile, results: Mapping[str, str]) -> str:
     text = with_results_added(file._replace(text=strip(file)), results)
-    require_results(read(file._replace(text=text)), results, file.name)
+    require_results(read(file._replace(text=text)), results)
     return text
 
 

@@ -9,7 +9,7 @@ from typing import Literal
 import numpy as np
 
 from argodds_converters.documents import InputFile
-from argodds_converters.networks.assembly import FIELD_PREFIX, NO_TABLE, Draft, assemble, require_small
+from argodds_converters.networks.assembly import FIELD_PREFIX, NO_TABLE, Draft, assemble
 from argodds_converters.networks.netica.strings import split_comment, text_of
 from argodds_converters.networks.netica.syntax import Block, parse
 from argodds_converters.networks.text_files import NUMBER, QUOTED, Scanner, not_carried, readable
@@ -18,7 +18,7 @@ from argodds_schemas.network import Array
 from argodds_schemas.problems import Note, ReadError, listing
 
 HELPER_SET = "argodds_helpers"
-_MAX_STATES = 100_000  # for a count that a file does not spell out
+_MAX_STATES = 1000  # for a count that a file does not spell out
 _KINDS: dict[str, Literal["chance", "decision", "utility", "constant"]] = {
     "NATURE": "chance",
     "DISCONNECTED": "chance",
@@ -122,7 +122,7 @@ class _Reader:
         if names and len(set(names)) == len(names):
             return tuple(names)
         count = block.word("numstates") or str(len(names) or len(block.entries("statetitles")))
-        if not _INDEX.fullmatch(f"#{count}") or int(count) > _MAX_STATES:
+        if not _INDEX.fullmatch(f"#{count}") or int(count) > max(_MAX_STATES, len(names)):
             fix = f"Give a whole number up to {_MAX_STATES:,}."
             raise self.error(block, "numstates", f"'{count}' is not a number of states", fix)
         return tuple(f"state{index}" for index in range(int(count)))
@@ -136,16 +136,13 @@ class _Reader:
 
     def finding(self, block: Block, node: Node) -> str | None:
         name = "evidence" if "evidence" in block.fields else "value"
-        return (
-            node.states[self.indices(block, name, [block.word(name)], node)[block.word(name)]]
-            if block.word(name)
-            else None
-        )
+        entry = block.word(name)
+        return node.states[self.indices(block, name, [entry], node)[entry]] if entry else None
 
     def indices(self, block: Block, name: str, entries: list[str], node: Node) -> dict[str, int]:
         """The state that each entry means: by its name, by its position as in #2, or by a real value."""
         indices = {state: index for index, state in enumerate(node.states)}
-        levels = [float(level) if _is_level(level) else np.nan for level in block.entries("levels")]
+        levels = np.array([float(level) if _is_level(level) else np.nan for level in block.entries("levels")])
         for entry in dict.fromkeys(entries):
             if entry in indices:
                 continue
@@ -176,10 +173,12 @@ class _Reader:
         is_known = np.array([entry != "@imposs" for entry in entries])
         known = [entry for entry in entries if entry != "@imposs"]
         if name == "probs":
+            if not block.fields[name].is_balanced:
+                self.note(block, "brackets", "has a table whose brackets do not match. Its numbers are read in order.")
             table = np.full(len(entries), np.nan)
             table[is_known] = self.scanner.numbers(known, block.fields[name].start)
             return table
-        require_small(node, len(entries) * len(node.states))
+        self.scanner.require_small(node, len(entries) * len(node.states))
         indices = self.indices(block, name, known, node)
         table = np.full((len(entries), len(node.states)), np.nan)
         table[is_known] = np.array([indices[entry] for entry in known])[:, None] == np.arange(len(node.states))
@@ -203,13 +202,11 @@ def _range_name(start: str, end: str) -> str:
     return f"{low} or more" if high == "INFINITY" else f"{low} to {high}"
 
 
-def _level_index(value: float, levels: list[float], is_continuous: bool) -> int:
+def _level_index(value: float, levels: Array, is_continuous: bool) -> int:
     """The state that holds a value, or -1. A range holds its lower bound, and the highest its upper bound too."""
-    if not is_continuous:
-        return levels.index(value) if value in levels else -1
-    ranges = [sorted(bounds) for bounds in pairwise(levels)]
-    inside = [index for index, (low, high) in enumerate(ranges) if low <= value < high or low == value == high]
-    return next(iter(inside or [index for index, (_, high) in enumerate(ranges) if value == high]), -1)
+    low, high = np.sort([levels[:-1], levels[1:]], axis=0) if is_continuous else (levels, levels)
+    choices = (low == value) & (high == value), (low <= value) & (value < high), high == value
+    return next((int(holds.argmax()) for holds in choices if holds.any()), -1)
 
 
 def _left_behind(net: Block) -> Iterator[Note]:

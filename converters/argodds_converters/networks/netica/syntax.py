@@ -23,6 +23,7 @@ class Field(NamedTuple):
     start: int  # of its name
     value_start: int
     end: int  # after its semicolon
+    is_balanced: bool
 
     def entries(self) -> list[str]:
         """The atoms of the value with all nesting flattened. An empty slot keeps its place."""
@@ -86,6 +87,10 @@ def parse(file: InputFile) -> tuple[Scanner, Block]:
         raise scanner.error(problem, "Save one network, as 'bnet Name { ... };'.", networks[1].start if networks else 0)
     if stray := top.nodes:
         raise scanner.error(f"'{stray[0].name}' is outside the network", "Look for an extra '}'.", stray[0].start)
+    for block in networks[0].blocks:
+        if block.kind not in ("node", "param", "user") and block.fields.keys() & {"kind", "states", "parents", "probs"}:
+            problem = f"'{block.name}' has the fields of a node, but is a '{block.kind}'"
+            raise scanner.error(problem, f"Open it with 'node {block.name}'.", block.start)
     return scanner, networks[0]
 
 
@@ -99,17 +104,19 @@ def _item(scanner: Scanner, parent: Block) -> Block | None:
         if scanner.take("{"):
             return Block(value.strip(), word, start)  # a font
         scanner.expect(";", f"the ';' that ends '{word}'")
-        scanner.require_balanced(_STRING_OR_COMMENT.sub("", value), start)
+        is_balanced = scanner.is_balanced(_STRING_OR_COMMENT.sub("", value), start)
+        if not is_balanced and word != "probs":  # whose brackets mean nothing, and whose size and sums are checked
+            raise scanner.error("the brackets do not match", "Close each '(' with one ')'.", start)
         if word in parent.fields:
             raise scanner.error(f"'{word}' is given twice", "Remove one.", start)
-        parent.fields[word] = Field(value, start, value_start, scanner.last_end)
+        parent.fields[word] = Field(value, start, value_start, scanner.last_end, is_balanced)
         return None
     name = scanner.expect(_WORD, f"'=' or a name after '{word}'")
     if word == "define":
         name = scanner.take(_WORD) or name
     if word in ("node", "param", "define"):
-        if parent.kind in ("node", "param"):
-            raise scanner.error(f"the node '{name}' starts too early", "Close the node before it with '};'.", start)
+        if parent.kind not in ("bnet", "file"):
+            raise scanner.error(f"the node '{name}' starts too early", "Close the block before it with '};'.", start)
         scanner.node = name
     if word == "define" or scanner.take("("):
         raise scanner.error("inheritance is not supported", "Write out each node's fields in the node itself.", start)
