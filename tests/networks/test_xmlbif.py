@@ -66,8 +66,8 @@ def test_nothing_vanishes_in_silence():
     assert [(note.kind, note.message) for note in xmlbif.read(as_file(text)).notes] == [
         ("left-out", "only the first of the file's 2 networks is read."),
         ("left-out", "no beliefs for decision nodes: 'go'."),
-        ("not-carried", "a conversion leaves behind the properties 'author'."),
         ("not-carried", "a conversion leaves behind the elements 'EXTRA'."),
+        ("not-carried", "a conversion leaves behind the properties 'author'."),
     ]
 
 

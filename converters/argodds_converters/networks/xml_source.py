@@ -37,6 +37,7 @@ _MARKUP = re.compile(
 )
 _LAST_EXACT_LINE = 65_534  # past it, libxml2 gives an element the line of a text beside it
 _EXCERPT_LENGTH = 200
+_LARGEST_NUMBER = 1e100  # so that no sum overflows
 
 
 class Span(NamedTuple):
@@ -130,7 +131,7 @@ class XmlSource:
             numbers = _parse_numbers(text)
         except (ValueError, OverflowError):
             numbers = np.array([np.nan])
-        if not (np.abs(numbers) < 1e100).all():
+        if not np.abs(numbers).max(initial=0) < _LARGEST_NUMBER:
             message = f"the table of '{node_id}' has an entry that is not a number"
             raise self.error(element, message, "Write numbers such as 0.25, with blanks between them.")
         return numbers
@@ -223,7 +224,7 @@ def not_carried(left_behind: Mapping[str, list[str]]) -> list[Note]:
     """A note for each sort of thing that a file holds and a BeliefNetwork does not."""
     return [
         Note("not-carried", f"a conversion leaves behind the {sort} {listing(dict.fromkeys(names))}.")
-        for sort, names in left_behind.items()
+        for sort, names in sorted(left_behind.items())
         if names
     ]
 

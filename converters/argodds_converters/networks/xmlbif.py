@@ -11,14 +11,17 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from functools import lru_cache
-from typing import Literal
+from typing import Literal, NamedTuple
 from urllib.parse import quote, unquote
+
+import numpy as np
 
 from argodds_converters.documents import InputFile, Written
 from argodds_converters.networks import xml_source
 from argodds_converters.networks.assembly import FIELD_PREFIX, NO_TABLE, Draft, assemble
 from argodds_converters.networks.xml_source import RESULTS_KEY, STATE_TITLES_KEY, Element, XmlSource, escaped
 from argodds_schemas.belief_networks import BeliefNetwork, Box, Node
+from argodds_schemas.network import Array
 from argodds_schemas.problems import Note, listing, suggestion
 
 _Parts = defaultdict[str, list[Element]]  # an element's children, by tag
@@ -80,6 +83,12 @@ def _stripped(file: InputFile) -> InputFile:
     )
 
 
+class _Definition(NamedTuple):
+    parents: tuple[str, ...]
+    table: Array
+    element: Element
+
+
 class _Reader:
     def __init__(self, source: XmlSource) -> None:
         self.source = source
@@ -98,10 +107,10 @@ class _Reader:
         definitions = self._definitions()
         drafts = [self._draft(variable, definitions) for variable in self.parts["VARIABLE"]]
         ids = {draft.node.id for draft in drafts}
-        for name, parts in definitions.items():
+        for name, definition in definitions.items():
             if name not in ids:
                 fix = suggestion(name, ids, "Add that variable, or remove the table.")
-                raise self.source.error(parts["FOR"][0], f"there is a table for the unknown node '{name}'", fix)
+                raise self.source.error(definition.element, f"there is a table for the unknown node '{name}'", fix)
         nodes = assemble(drafts, self.source.name, self.notes)
         properties = self._properties(self.parts)
         title, comment = unquote(properties.pop("label", "")), unquote(properties.pop("comment", ""))
@@ -119,31 +128,31 @@ class _Reader:
             )
         return names[0]
 
-    def _definitions(self) -> dict[str, _Parts]:
-        definitions: dict[str, _Parts] = {}
-        for definition in self.parts["DEFINITION"]:
-            parts = _parts(definition)
-            name = self.name(definition, parts, "FOR")
-            first = definitions.setdefault(name, parts)
-            if len(parts["TABLE"]) > 1 or (first is not parts and self._gist(first) != self._gist(parts)):
-                raise self.source.error(definition, f"'{name}' has two different definitions", "Remove one.")
-            for tag in sorted(parts.keys() - {"FOR", "GIVEN", "TABLE", "PROPERTY"}):
-                message = f"the table of '{name}' has the unknown element <{tag}>"
-                raise self.source.error(parts[tag][0], message, "Write its parents as GIVEN and its numbers as TABLE.")
-            self.left_behind["properties"] += [key or value for key, value in self._properties(parts).items()]
+    def _definitions(self) -> dict[str, _Definition]:
+        definitions: dict[str, _Definition] = {}
+        for element in self.parts["DEFINITION"]:
+            parts = _parts(element)
+            name = self.name(element, parts, "FOR")
+            if unknown := [tag for tag in parts if tag not in ("FOR", "GIVEN", "TABLE", "PROPERTY")]:
+                message = f"the table of '{name}' has the unknown element <{unknown[0]}>"
+                raise self.source.error(element, message, "Write its parents as GIVEN and its numbers as TABLE.")
+            parents = self._texts(parts["GIVEN"])
+            for table in [self.source.numbers(table, name) for table in parts["TABLE"]] or [NO_TABLE]:
+                first = definitions.setdefault(name, _Definition(parents, table, element))
+                if first.parents != parents or not (first.table is table or np.array_equal(first.table, table)):
+                    raise self.source.error(element, f"'{name}' has two different definitions", "Remove one.")
+            if "PROPERTY" in parts:
+                self.left_behind["properties"] += [key or value for key, value in self._properties(parts).items()]
         return definitions
 
-    def _gist(self, definition: _Parts) -> tuple[tuple[str, ...], list[str]]:
-        return self._texts(definition["GIVEN"]), " ".join(self._texts(definition["TABLE"])).split()
-
-    def _draft(self, variable: Element, definitions: Mapping[str, _Parts]) -> Draft:
+    def _draft(self, variable: Element, definitions: Mapping[str, _Definition]) -> Draft:
         parts = _parts(variable)
         name = self.name(variable, parts, "NAME")
         kind = variable.get("TYPE") or variable.get("type") or next(iter(self._texts(parts["TYPE"])), "nature")
         if kind.lower() not in _KINDS:
             fix = "Make it a nature, decision or utility node."
             raise self.source.error(variable, f"'{name}' has the type '{kind}', which cannot be inferred", fix)
-        definition = definitions.get(name) or defaultdict(list)
+        definition = definitions.get(name) or _Definition((), NO_TABLE, variable)
         states = self._texts(parts["OUTCOME"]) or tuple(" ".join(self._texts(parts["VALUES"])).split())
         if kind.lower() != "utility" and (not states or "" in states):
             raise self.source.error(variable, f"'{name}' needs states, each with a name", "List each as an OUTCOME.")
@@ -153,8 +162,8 @@ class _Reader:
         node = Node(
             id=name,
             states=states,
-            parents=self._texts(definition["GIVEN"]),
-            table=self.source.numbers(definition["TABLE"][0], name) if definition["TABLE"] else NO_TABLE,
+            parents=definition.parents,
+            table=definition.table,
             title=unquote(properties.pop("label", "")) or properties.pop("description", "") or properties.pop("", ""),
             comment=unquote(properties.pop("comment", "")),
             state_titles=xml_source.state_titles(unquote(properties.pop(STATE_TITLES_KEY, "")), states),
