@@ -22,6 +22,18 @@ class Composed(NamedTuple):
     notes: tuple[Note, ...]
 
 
+class _Content(NamedTuple):
+    line: Line
+    text: str
+    tags: list[str]
+    data: Data
+    source: str | None
+
+    @property
+    def is_bare(self) -> bool:
+        return not (self.text or self.tags or self.data)
+
+
 def compose(argument_map: Map, title: str = "") -> Composed:
     if not argument_map.statements:
         raise WriteError("Argdown cannot hold a map with no statements")
@@ -66,6 +78,7 @@ class _Composer:
                 lines.append(Line(key))
                 contents.append(self._take(lines[-1]))
         titles, keys = self._titles(contents)
+        self._note_changes(titles, keys)
 
         model: Data = {"mode": "strict"} if any(link.strict for link in links) else {}
         model |= {"removeTagsFromText": True} if self._hides_tags else {}
@@ -79,9 +92,12 @@ class _Composer:
                 written += [""] * (previous is not None)
                 previous = line.key
             written.append(self._written(content, titles, keys))
+            if len(written[-1]) > escaping.LONGEST_BLOCK and "table" in content.data:
+                message = f"the table of '{line.key}' is read here, but it is too large for stock Argdown."
+                self._notes.append(Note("misread", message))
         return Composed("\n".join(written) + "\n", keys, tuple(self._notes))
 
-    def _take(self, line: Line) -> "_Content":
+    def _take(self, line: Line) -> _Content:
         """All that a line can say of what is still unsaid. Its keys must have one `source`."""
         own = self._link_data.get(line.link.id, {}) if line.link else {}
         if line.key is None:
@@ -104,14 +120,17 @@ class _Composer:
             data |= group
         return data, "; ".join(filter(None, groups)) or None
 
-    def _titles(self, contents: list["_Content"]) -> tuple[dict[str, str], dict[str, str]]:
+    def _titles(self, contents: list[_Content]) -> tuple[dict[str, str], dict[str, str]]:
         """The title of each statement that has one, with its brackets, and the key that each will be read with."""
         statements = self._map.statements
         uses = Counter(content.line.key for content in contents)
         unnamed: dict[str, str] = {}  # Argdown numbers these, and a title that is such a name would refer to one
+        is_after_argument = False  # which would take a structure with no heading for its own
         for content in contents:
             key, name = content.line.key, f"Untitled {len(unnamed) + 1}"
-            is_anonymous = content.line.is_heading and content.is_bare and key == f"<{name}>"
+            is_anonymous = content.line.is_heading and content.is_bare and key == f"<{name}>" and not is_after_argument
+            if content.line.depth == 0:
+                is_after_argument = key in self._arguments
             is_free = key in self._untitled and (name == key or (name not in statements and bool(content.text)))
             if key is not None and uses[key] == 1 and (is_anonymous or is_free):
                 unnamed[key] = name
@@ -132,7 +151,15 @@ class _Composer:
         for key, name in unnamed.items():
             keys[key] = key if key in self._arguments else names.claim(escaping.writable(statements[key].text) or name)
 
-        for key, statement in statements.items():
+        return titles, {key: keys[key] for key in statements}
+
+    def _note_changes(self, titles: dict[str, str], keys: dict[str, str]) -> None:
+        for key, statement in self._map.statements.items():
+            if escaping.writable(statement.text) != statement.text.strip():
+                message = (
+                    f"the text of {statement.name!r} loses its line breaks, and any character that is not Unicode."
+                )
+                self._notes.append(Note("respelled", message, statement.place))
             if keys[key] != key:
                 message = f"Argdown cannot spell the title {key!r}, so it becomes {keys[key]!r}."
             elif key in titles and statement.name != key:
@@ -140,9 +167,8 @@ class _Composer:
             else:
                 continue
             self._notes.append(Note("respelled", message, statement.place))
-        return titles, {key: keys[key] for key in statements}
 
-    def _written(self, content: "_Content", titles: dict[str, str], keys: dict[str, str]) -> str:
+    def _written(self, content: _Content, titles: dict[str, str], keys: dict[str, str]) -> str:
         line, data, indent = content.line, content.data, "  " * content.line.depth
         if line.key is None:
             rules = ", ".join(map(escaping.rule, line.link.schemes if line.link else ()))
@@ -164,18 +190,6 @@ class _Composer:
             words = [content.text or escaping.NO_TEXT]
         said = " ".join(filter(None, [*words, *content.tags]))
         return start + said + escaping.block(data, content.source, indent + "  " * bool(indent), parents)
-
-
-class _Content(NamedTuple):
-    line: Line
-    text: str
-    tags: list[str]
-    data: Data
-    source: str | None
-
-    @property
-    def is_bare(self) -> bool:
-        return not (self.text or self.tags or self.data)
 
 
 def _sign(link: Link, is_outward: bool) -> str:

@@ -15,22 +15,24 @@ from argodds_schemas.maps import TRUE_FALSE, Origin, Statement
 from argodds_schemas.numbers import STRENGTHS
 
 Data = dict[str, Any]
+LONGEST_BLOCK = 2_000_000  # characters. Soon after, the official lexer overflows its stack.
 NO_TEXT = "\N{NO-BREAK SPACE}"  # stands where Argdown wants a text and there is none
 
 _SURROGATE = re.compile(r"[\ud800-\udfff]")
 _LINE_BREAKS = re.compile(r"[\r\n]+")
 _BARE_TAG = r"[A-z0-9\u00a0-\ud7ff\uf900-\ufdcf\ufdf0-\uffef-]++"
+_NOT_IN_TAG = re.compile(r"[)\r\n\ud800-\udfff]|(?<=@include)\(|^$")
 _MARKS = r"[\\\[<{\t]|[*_#](?! |$)|/(?=[/*])|=(?===)|(?<=@include)\("
 _IN_TEXT = re.compile(
     r"(?P<mention>@\[[\w ,'?!-]+\]|@<[\w ,'?!-]+>)"
-    rf"|(?<![^ (])#(?:\((?P<long>[^)\\.:\t]++)(?<!@include)\)|(?P<short>{_BARE_TAG}))(?=[.:,;!?)]?(?: |$))"
-    rf"|{_MARKS}|^(?:[-+*_#,}}']|>(?=<)|\((?=\d+\)))"
+    rf"|(?<![^ (])#(?:\((?P<long>[^()\\\t]{{1,200}}+)\)|(?P<short>{_BARE_TAG}))(?=[.:,;!?)]?(?: |$))"
+    rf"|{_MARKS}|^(?:[-+*_#,}}'\ufeff]|>(?=<)|\((?=\d+\)))"
 )
 _IN_RULE = re.compile(rf"{_MARKS}|,|-(?=-)")
 _LIST_NUMBER = re.compile(r"^(\d+)\.(?=\s|$)")
 _WORD = re.compile(r"((?:\\.|[^ ])+)( *)", re.DOTALL)
 _SHORTCODE = re.compile(r"\.\S+?\.|:\S+?:")
-_DOT_OR_COLON = re.compile(r"[.:]")
+_DOT_OR_COLON = re.compile(r"(\\.)|[.:]")
 
 # The official parser keeps titles in a JavaScript object, which has these names already.
 _TAKEN = r"constructor|to(Locale)?String|valueOf|hasOwnProperty|isPrototypeOf|propertyIsEnumerable|__\w+__"
@@ -45,6 +47,7 @@ _UNSAFE_IN_COMMENT = re.compile(r"[\[{}]|(?<=@include)\(")
 _FULL_WIDTH = 0xFEE0  # from an ASCII character to its wide twin, which no parser heeds
 _WORD_OF_STRENGTH = {value: word for word, value in STRENGTHS.items()}
 _MOST_INLINE_ROWS = 2
+_MOST_INLINE_WIDTH = 60
 
 
 def writable(text: str) -> str:
@@ -59,10 +62,10 @@ def escaped(text: str, tags: Sequence[str] = ()) -> tuple[str, Sequence[str]]:
     def spell(match: re.Match[str]) -> str:
         nonlocal live
         name = match["long"] or match["short"]
-        if match["mention"] or name in tags[: live + 1]:
+        if (match["mention"] or name in tags[: live + 1]) and _WORD.sub(_word, match[0]) == match[0]:
             live += name in tags[live : live + 1]
             return match[0]
-        return "\\" + match[0][0] + re.sub(_MARKS, r"\\\g<0>", match[0][1:])
+        return "\\" + match[0][0] + re.sub(f"{_MARKS}|_", r"\\\g<0>", match[0][1:])
 
     marked = _LIST_NUMBER.sub(r"\1\\.", _IN_TEXT.sub(spell, writable(text)))
     return _WORD.sub(_word, marked), tags[live:]
@@ -73,7 +76,7 @@ def rule(name: str) -> str:
 
 
 def tag(name: str) -> str:
-    return f"#{name}" if re.fullmatch(_BARE_TAG, name) else f"#({writable(name.replace(')', ' ')) or NO_TEXT})"
+    return f"#{name}" if re.fullmatch(_BARE_TAG, name) else f"#({_NOT_IN_TAG.sub(' ', name)})"
 
 
 def _word(match: re.Match[str]) -> str:
@@ -81,15 +84,9 @@ def _word(match: re.Match[str]) -> str:
     word, spaces = match.groups()
     if "\\" in word or not word.isprintable() or any(code in SHORTCODES for code in _SHORTCODE.findall(word)):
         last = word.rfind("."), word.rfind(":")
-        word = _DOT_OR_COLON.sub(
-            lambda mark: "\\" * (mark.start() not in last and not _is_escaped(word, mark.start())) + mark[0], word
-        )
+        word = _DOT_OR_COLON.sub(lambda mark: mark[1] or "\\" * (mark.start() not in last) + mark[0], word)
     # After a mark or a tag, Argdown keeps only one space.
     return word + (spaces if len(spaces) < 2 or (word[-1].isalnum() and "#" not in word) else f" \\{spaces[1:]}")
-
-
-def _is_escaped(word: str, position: int) -> bool:
-    return (position - len(word[:position].rstrip("\\"))) % 2 == 1
 
 
 def can_spell(title: str, is_argument: bool, is_referred_to: bool) -> bool:
@@ -115,19 +112,22 @@ def by_source(keys: BaseModel, origins: Mapping[str, Origin]) -> dict[str | None
 
 
 def block(data: Data, source: str | None, indent: str, parents: Sequence[Statement] = ()) -> str:
-    """A data block with a space before it. `parents` name the rows of its table."""
+    """A data block with a space before it. `parents` name the rows of its table, if there is room."""
     entries = {key: _value(key, value) for key, value in data.items() if key != "table"}
     if source is not None:
         entries["source"] = _string(source)
     lines = [f"{key}: {value}" for key, value in entries.items()]
     rows = [_list(map(_number, row)) for row in data.get("table", ())]
-    if len(rows) <= _MOST_INLINE_ROWS:
+    if len(rows) < 2 or (len(rows) <= _MOST_INLINE_ROWS and sum(map(len, rows)) <= _MOST_INLINE_WIDTH):
         lines += [f"table: {_list(rows)}"] * ("table" in data)
         return f" {{{', '.join(lines)}}}" if lines else ""
+    start = " {" + "".join(f"\n{indent}  {line}" for line in [*lines, "table:"])
     width = max(map(len, rows))
     names = map(", ".join, product(*map(_state_names, parents)))
-    lines += ["table:", *(f"  - {row:{width}}  # {next(names, '')}" for row in rows)]
-    return " {" + "".join(f"\n{indent}  {line}" for line in lines) + f"\n{indent}}}"
+    table = "".join(f"\n{indent}    - {row:{width}}  # {next(names, '')}" for row in rows)
+    if len(table) > LONGEST_BLOCK:
+        table = "".join(f"\n{indent}  - {row}" for row in rows)
+    return f"{start}{table}\n{indent}}}"
 
 
 def front_matter(title: str, model: Data, settings: Settings) -> list[str]:

@@ -241,7 +241,9 @@ class _Outliner:
         yield Line(argument, is_heading=True)
         structure = self._map.structures[argument]
         steps = [self._map.links[step] for step in structure.steps]
-        waiting, numbered, firsts = deque(structure.premises), [], []
+        waiting = deque(structure.premises)
+        numbered: list[str] = []
+        firsts = []  # for each step, how many numbered lines come before its conclusion
         for step in steps:
             needed = set(step.premises).difference(numbered).intersection(waiting)
             while waiting and (
