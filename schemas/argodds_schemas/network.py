@@ -53,6 +53,15 @@ class _Widened:
 
 
 @dataclass(frozen=True)
+class Verbatim:
+    """The formula of a table whose entries are its parameters, which are consecutive."""
+
+    def log_table(self, parameters: Array) -> Array:
+        logs: Array = np.log(parameters)
+        return logs
+
+
+@dataclass(frozen=True)
 class Observation:
     """The formula of a finding. Its one parameter is the observed state, or UNOBSERVED."""
 

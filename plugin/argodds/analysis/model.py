@@ -6,6 +6,7 @@ from collections.abc import Collection, Sequence
 import numpy as np
 
 from argodds.analysis.conflicts import explain_conflict
+from argodds.inference.arithmetic import Cells
 from argodds.inference.circuit import Circuit
 from argodds.inference.ordering import TooCostlyError
 from argodds.inference.plan import make_plan
@@ -46,35 +47,29 @@ class Model:
         self.circuit = Circuit(self.plan)
         self.tables = Tables(factors, self.circuit)
         self.sizes = np.array(network.sizes, dtype=np.intp)
-        self.first_states = np.cumsum(self.sizes) - self.sizes  # of each variable, in a list of all states
+        self.first_states = self.sizes.cumsum() - self.sizes  # of each variable, in a list of all states
         self.state_rows = self.circuit.rows_of(np.array(self.plan.marginals, dtype=np.intp))
         self.root_rows = self.circuit.starts[list(self.plan.roots.values())]
 
-    def leaves(self, parameters: Array, columns: int = 1) -> Array:
-        values = self.circuit.blank(columns)
-        self.tables.fill(values, parameters)
-        return values
-
-    def propagate_leaves(self, values: Array) -> Array:
-        """Both passes. Returns gradients that are scaled to make each part's columns add up to 1."""
-        self.circuit.forward(values)
+    def propagate_leaves(self, leaves: Array) -> tuple[Cells, Cells]:
+        """Both passes: the values, and gradients that are scaled to make each part's columns add up to 1."""
+        values = self.circuit.forward(leaves)
         totals = np.logaddexp.reduce(values[self.root_rows], axis=1, keepdims=True)
-        if np.isneginf(totals).any():
+        if totals.min() == -np.inf:
             raise explain_conflict(self.map, self.network, self._is_possible)
-        return self.circuit.backward(values, self.root_rows, -totals)
+        return values, self.circuit.backward(values, self.root_rows, -totals)
 
     def marginals(self, parameters: Array) -> Array:
         """The log chance of every state of every variable."""
-        values = self.leaves(parameters)
-        gradients = self.propagate_leaves(values)
-        logs: Array = values[self.state_rows, 0] + gradients[self.state_rows, 0]
-        return logs
+        values, gradients = self.propagate_leaves(self.tables.leaves(parameters))
+        logs: Array = values[self.state_rows] + gradients[self.state_rows]
+        return logs[:, 0]
 
     def state_chances(self, logs: Array) -> Array:
         """Those logs as probabilities."""
         possible = np.add.reduceat(logs > -np.inf, self.first_states, dtype=np.intp).repeat(self.sizes)
         totals = np.logaddexp.reduceat(logs, self.first_states).repeat(self.sizes)
-        chance = np.clip(np.exp(logs - totals), 5e-324, 1 - 2**-53)
+        chance = np.minimum(np.maximum(np.exp(logs - totals), 5e-324), 1 - 2**-53)
         return np.where(logs == -np.inf, 0.0, np.where(possible == 1, 1.0, chance))
 
     def keeping(self, kept: Collection[int]) -> Array:
@@ -87,8 +82,7 @@ class Model:
         return parameters
 
     def _is_possible(self, kept: Collection[int]) -> bool:
-        values = self.leaves(self.keeping(kept))
-        self.circuit.forward(values)
+        values = self.circuit.forward(self.tables.leaves(self.keeping(kept)))
         return not np.isneginf(values[self.root_rows]).any()
 
     def _refusal(self, error: TooCostlyError, limit: float) -> LimitError:

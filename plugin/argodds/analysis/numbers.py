@@ -45,10 +45,9 @@ class _Measure:
         self._level = level
         totals = study.thesis_totals(posterior)
         self._sides = np.exp(np.column_stack([totals[:, 0], log_sum(totals[:, 1:])]))  # by part: true, and not
-        with np.errstate(invalid="ignore"):
-            margins = log_odds(posterior.gradients[: study.circuit.starts[len(study.factors)]]) - level
         # Whatever one table is changed to, the thesis's belief is a mixture of its beliefs given each cell.
-        starts = study.circuit.starts[: len(study.factors)]
+        margins = log_odds(posterior.gradients[: study.circuit.leaf_size]) - level
+        starts = study.circuit.starts[study.circuit.leaves]
         self._could_flip = (np.fmin.reduceat(margins, starts) < 1e-9) & (np.fmax.reduceat(margins, starts) > -1e-9)
 
     def everything(self) -> Iterator[_Measured]:

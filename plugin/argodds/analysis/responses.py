@@ -41,13 +41,11 @@ def of_terms(study: Study, posterior: Propagation, tally: Tally, terms: Sequence
     while_off = posterior.values[off_rows] + posterior.gradients[off_rows]
 
     def while_on(offsets: Array) -> Array:
-        own = regions.start(posterior.values, len(offsets))
+        own = regions.leaves(posterior.values, len(offsets))
         edit = np.array([final]), np.array([[tally.offset]]), offsets[None, None]
         for _, table in study.tables.edited(posterior.parameters, *edit):
             own[regions.circuit.rows(regions.members[0])] = table[:, 0].repeat(study.columns, axis=1)
-        gradients = regions.gradients(own, posterior.gradients)
-        totals: Array = own[on_rows] + gradients[on_rows]
-        return totals.reshape(len(terms), len(offsets), study.columns)
+        return regions.shares(own, posterior.gradients, on_rows).reshape(len(terms), len(offsets), study.columns)
 
     def response(some: Array, values: Array) -> Array:
         now = [terms[index].amount(posterior.parameters[terms[index].parameter]) for index in some]

@@ -8,6 +8,7 @@ import numpy as np
 from argodds.analysis.model import Model, chances, max_cells
 from argodds.compile import compile_map
 from argodds.compile.theses import find_theses
+from argodds.inference.arithmetic import Cells
 from argodds.inference.kernels import log_sum
 from argodds.inference.regions import Regions
 from argodds.inference.tables import CELLS_AT_ONCE
@@ -20,8 +21,8 @@ class Propagation(NamedTuple):
     """Both passes, with a column for each state of the thesis. In the first, the thesis is true."""
 
     parameters: Array
-    values: Array
-    gradients: Array
+    values: Cells
+    gradients: Cells
 
 
 def log_odds(totals: Array) -> Array:
@@ -61,7 +62,7 @@ class Study(Model):
         for index, factor in enumerate(factors):
             if isinstance(factor.formula, Observation):
                 self.finding_factors[factor.scope[0]] = index
-            for switch in conclusions.keys() & factor.parameters:
+            for switch in conclusions.keys() & factor.parameters if conclusions else ():
                 self.switch_factors[switch] = index
                 if conclusions[switch] not in factors[index].scope:
                     factors[index] = factors[index].widened(conclusions[switch], network.sizes[conclusions[switch]])
@@ -81,11 +82,11 @@ class Study(Model):
         return self.theses.part_of[self.network.statements[key][0]]
 
     def propagate(self, parameters: Array) -> Propagation:
-        values = self.leaves(parameters, self.columns)
+        leaves = self.tables.leaves(parameters).repeat(self.columns, axis=1)
         for node, (variable, state) in enumerate(self._thesis_events, len(self.factors) - len(self._thesis_events)):
             held = np.roll(np.eye(self.network.sizes[variable], self.columns, dtype=bool), state, axis=0)
-            values[self.circuit.rows(node)] = np.where(held, 0.0, -np.inf)
-        return Propagation(parameters, values, self.propagate_leaves(values))
+            leaves[self.circuit.rows(node)] = np.where(held, 0.0, -np.inf)
+        return Propagation(parameters, *self.propagate_leaves(leaves))
 
     def thesis_totals(self, propagation: Propagation) -> Array:
         """By part and column."""
@@ -119,7 +120,7 @@ class Study(Model):
         factors = np.array([factor for group in groups for factor in group], dtype=np.intp)
         for cases in batches(to.shape[2], cases_at_once):
             values = to[question][:, :, cases]
-            own = regions.start(propagation.values, values.shape[2])
+            own = regions.leaves(propagation.values, values.shape[2])
             for some, tables in self.tables.edited(propagation.parameters, factors, changed[question], values):
                 rows = regions.circuit.starts[regions.members[some]] + np.arange(len(tables))[:, None]
                 own[rows] = tables.repeat(self.columns, axis=2)

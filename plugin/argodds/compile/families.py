@@ -6,8 +6,10 @@ from argodds.compile.builder import MAX_INPUTS, Builder
 from argodds.compile.gates import Gates
 from argodds.compile.starts import Start, Starts, require_two_states
 from argodds.compile.tallies import add_tally
-from argodds_schemas.network import Term
+from argodds_schemas.network import Term, Verbatim
 from argodds_schemas.problems import MeaningError
+
+_VERBATIM = Verbatim()
 
 
 def add_families(builder: Builder, arcs: list[Arc], gates: Gates) -> None:
@@ -34,7 +36,8 @@ def add_families(builder: Builder, arcs: list[Arc], gates: Gates) -> None:
             takes_reasons = variable in reasons and not is_evidence
             start = _with_causes(builder, gates, start, causes[variable], takes_reasons)
         if is_evidence or variable not in reasons:
-            builder.factor(start.formula, (*start.inputs, variable), start.parameters)
+            formula = _VERBATIM if type(start.formula) is formulas.Stated else start.formula
+            builder.factor(formula, (*start.inputs, variable), start.parameters)
         if variable in reasons:
             even_odds = Start(formulas.Prior(), [], [builder.constant(0.5)]) if is_evidence else None
             _add_reasons(builder, gates, even_odds or start, reasons[variable])

@@ -9,15 +9,16 @@ from typing import NamedTuple
 
 import numpy as np
 
+from argodds.inference.arithmetic import LOGS, PLAIN, Arithmetic, Cells
 from argodds.inference.kernels import contract, dense_indices, spans, sparse_indices
 from argodds.inference.plan import Plan, Step
 from argodds_schemas.network import Array
 
-_LARGE_STEP = 1024  # cells in the product
+_LARGE_STEP = 2048  # cells in the product
 
 
 class _Level(NamedTuple):
-    indices: Array  # three rows: the positions of left, right and result
+    small: slice  # of the circuit's indices
     large: list[Step]
 
 
@@ -25,11 +26,15 @@ class Circuit:
     def __init__(self, plan: Plan):
         self.plan = plan
         self.cells = np.array(plan.cells, dtype=np.intp)
-        self.starts = np.cumsum(self.cells) - self.cells
-        self.size = int(self.cells.sum())
-        self._levels = [self._compile(steps) for steps in _by_level(plan)]
-        self._is_result = np.zeros(len(plan.cells), dtype=bool)
-        self._is_result[[step[2] for step in plan.steps]] = True
+        is_result = np.zeros(len(plan.cells), dtype=bool)
+        is_result[[step[2] for step in plan.steps]] = True
+        order = is_result.argsort(kind="stable")  # the leaves come first
+        self.starts = np.empty_like(self.cells)
+        self.starts[order] = self.cells[order].cumsum() - self.cells[order]
+        self.size = sum(plan.cells)
+        self.leaves = order[: len(order) - len(plan.steps)]
+        self.leaf_size = int(self.cells[self.leaves].sum())
+        self._levels, self._indices = self._schedule()
 
     def rows(self, node: int) -> slice:
         start = self.starts[node]
@@ -38,55 +43,72 @@ class Circuit:
     def rows_of(self, nodes: Array) -> Array:
         return spans(self.starts[nodes], self.cells[nodes])
 
-    def blank(self, columns: int) -> Array:
-        """Values for `forward`: ones at every leaf, for the caller to replace."""
-        values = np.empty((self.size, columns))
-        values[:] = np.repeat(np.where(self._is_result, -np.inf, 0.0), self.cells)[:, None]
-        return values
+    def forward(self, leaves: Array) -> Cells:
+        """Every table, from the logs of the leaves."""
+        if PLAIN.can_take(leaves) and (values := self._forward(PLAIN, leaves)).is_exact():
+            return values
+        return self._forward(LOGS, leaves)
 
-    def forward(self, values: Array) -> None:
-        """Fill in every table from the leaves."""
-        for (left, right, result), large in self._levels:
-            np.logaddexp.at(values, result, values.take(left, 0) + values.take(right, 0))
-            for step in large:
-                a, b, out = map(self.rows, step[:3])
-                shape, a_axes, b_axes, out_axes = _axes(step)
-                values[out] = contract(shape, values[a], a_axes, values[b], b_axes, out_axes)
-
-    def backward(self, values: Array, root_rows: Array, root_gradients: Array) -> Array:
+    def backward(self, values: Cells, root_rows: Array, root_logs: Array) -> Cells:
         """The gradient of the total with respect to every cell of every table, given those of the roots."""
-        gradients = np.full_like(values, -np.inf)
-        gradients[root_rows] = root_gradients
-        for (left, right, result), large in reversed(self._levels):
-            outer = gradients.take(result, 0)
-            np.logaddexp.at(gradients, left, outer + values.take(right, 0))
-            np.logaddexp.at(gradients, right, outer + values.take(left, 0))
+        is_plain = values.arithmetic is PLAIN and PLAIN.can_take(root_logs)
+        if is_plain and (gradients := self._backward(PLAIN, values.array, root_rows, root_logs)).is_exact():
+            return gradients
+        return self._backward(LOGS, values[:], root_rows, root_logs)
+
+    @np.errstate(all="ignore")
+    def _forward(self, arithmetic: Arithmetic, leaves: Array) -> Cells:
+        values = arithmetic.zeros((self.size, leaves.shape[1]))
+        values[: self.leaf_size] = arithmetic.from_logs(leaves)
+        for small, large in self._levels:
+            indices = self._indices[:, small]
+            left, right = values.take(indices[:2], axis=0)
+            arithmetic.add_at(values, indices[2], arithmetic.times(left, right))
+            for step in large:
+                a, b, out = (values[self.rows(node)] for node in step[:3])
+                contract(arithmetic, step[3], [a, b, out], wanted=2)
+        return Cells(arithmetic, values)
+
+    @np.errstate(all="ignore")
+    def _backward(self, arithmetic: Arithmetic, values: Array, root_rows: Array, root_logs: Array) -> Cells:
+        gradients = arithmetic.zeros(values.shape)
+        gradients[root_rows] = arithmetic.from_logs(root_logs)
+        for small, large in reversed(self._levels):
+            indices = self._indices[:, small]
+            terms = arithmetic.times(values.take(indices[1::-1], axis=0), gradients.take(indices[2], axis=0))
+            arithmetic.add_at(gradients, indices[:2], terms)
             for step in large:
                 a, b, out = map(self.rows, step[:3])
-                shape, a_axes, b_axes, out_axes = _axes(step)
-                gradients[a] = contract(shape, gradients[out], out_axes, values[b], b_axes, a_axes)
-                gradients[b] = contract(shape, gradients[out], out_axes, values[a], a_axes, b_axes)
-        return gradients
+                contract(arithmetic, step[3], [gradients[a], values[b], gradients[out]], wanted=0)
+                contract(arithmetic, step[3], [values[a], gradients[b], gradients[out]], wanted=1)
+        return Cells(arithmetic, gradients)
 
-    def _compile(self, steps: list[Step]) -> _Level:
+    def _schedule(self) -> tuple[list[_Level], Array]:
+        """The levels, and for each cell of each small step its position in the left table, the right and the result."""
         entries = self.plan.entries
-        large, patterns = [], []
+        levels, patterns, lengths = [], [np.empty((3, 0), dtype=np.intp)], []
         nodes: list[int] = []
-        for step in steps:
-            left, _, _, layout = step
-            if left in entries:
-                patterns.append(sparse_indices(layout, entries[left]))
-            elif math.prod(layout[0]) <= _LARGE_STEP:
-                patterns.append(dense_indices(layout))
-            else:
-                large.append(step)
-                continue
-            nodes += step[:3]
-        if not patterns:
-            return _Level(np.empty((3, 0), dtype=np.intp), large)
+        end = 0
+        for steps in _by_level(self.plan):
+            start, large = end, []
+            for step in steps:
+                left, _, _, layout = step
+                if left in entries:
+                    patterns.append(sparse_indices(layout, entries[left]))
+                elif math.prod(layout[0]) <= _LARGE_STEP:
+                    patterns.append(dense_indices(layout))
+                else:
+                    large.append(step)
+                    continue
+                nodes += step[:3]
+                lengths.append(patterns[-1].shape[1])
+                end += lengths[-1]
+            levels.append(_Level(slice(start, end), large))
         indices: Array = np.concatenate(patterns, axis=1)
-        indices += self.starts[nodes].reshape(-1, 3).T.repeat([pattern.shape[1] for pattern in patterns], axis=1)
-        return _Level(indices, large)
+        del patterns
+        for row, starts in zip(indices, self.starts[nodes].reshape(-1, 3).T, strict=True):
+            row += starts.repeat(lengths)
+        return levels, indices
 
 
 def _by_level(plan: Plan) -> list[list[Step]]:
@@ -100,8 +122,3 @@ def _by_level(plan: Plan) -> list[list[Step]]:
             levels.append([])
         levels[level].append(step)
     return levels
-
-
-def _axes(step: Step) -> tuple[tuple[int, ...], list[int], list[int], list[int]]:
-    shape, rank, right_axes, summed = step[3]
-    return shape, list(range(rank)), list(right_axes), [axis for axis in range(len(shape)) if axis != summed]

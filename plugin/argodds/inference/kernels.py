@@ -1,15 +1,14 @@
-"""Array operations on tables of logarithms."""
+"""Array operations on tables."""
 
 import math
-from collections.abc import Sequence
 from functools import lru_cache
+from typing import NamedTuple
 
 import numpy as np
 
+from argodds.inference.arithmetic import Arithmetic
 from argodds.inference.plan import Layout
 from argodds_schemas.network import Array
-
-_SAFE_RANGE = -330.0  # two values this far below their tables' largest still have a product that a float can hold
 
 
 def log_sum(logs: Array, axis: int = -1) -> Array:
@@ -19,8 +18,8 @@ def log_sum(logs: Array, axis: int = -1) -> Array:
 
 def spans(starts: Array, lengths: Array) -> Array:
     """The concatenation of range(start, start + length) for each pair."""
-    ends = np.cumsum(lengths)
-    positions: Array = np.repeat(starts - ends + lengths, lengths) + np.arange(lengths.sum())
+    ends = lengths.cumsum()
+    positions: Array = (starts - ends + lengths).repeat(lengths) + np.arange(lengths.sum())
     return positions
 
 
@@ -35,7 +34,7 @@ def sparse_indices(layout: Layout, entries: Array) -> Array:
     """The same for a left table that has only these cells."""
     shape, rank, right_axes, summed = layout
     strides = np.zeros((2, len(shape)), dtype=np.intp)
-    for row, axes in enumerate((right_axes, [axis for axis in range(len(shape)) if axis != summed])):
+    for row, axes in enumerate((right_axes, [axis for axis in range(len(shape)) if axis not in summed])):
         stride = 1
         for axis in reversed(axes):
             strides[row, axis] = stride
@@ -52,40 +51,40 @@ def _all_states(shape: tuple[int, ...]) -> Array:
     return np.indices(shape).reshape(len(shape), math.prod(shape))
 
 
-def contract(
-    shape: Sequence[int], x: Array, x_axes: Sequence[int], y: Array, y_axes: Sequence[int], kept: Sequence[int]
-) -> Array:
-    """Multiply two large tables and sum out the axes that are not kept, without ever holding their whole product."""
-    shared = [axis for axis in x_axes if axis in y_axes and axis in kept]
-    summed = [axis for axis in x_axes if axis not in kept]
-    x_only = [axis for axis in x_axes if axis not in y_axes]
-    y_only = [axis for axis in y_axes if axis not in x_axes]
-    batch = x.shape[-1]
+class _Matrices(NamedTuple):
+    """A table seen as a stack of matrices."""
 
-    def as_matrices(table: Array, axes: Sequence[int], rows: list[int], columns: list[int]) -> Array:
-        order = [len(axes), *map(axes.index, shared + rows + columns)]
-        stacked = table.reshape(*[shape[axis] for axis in axes], batch).transpose(order)
-        return stacked.reshape(batch, *[math.prod(shape[axis] for axis in group) for group in (shared, rows, columns)])
-
-    product = _log_matmul(as_matrices(x, x_axes, x_only, summed), as_matrices(y, y_axes, summed, y_only))
-    axes = shared + x_only + y_only
-    order = [*(1 + axes.index(axis) for axis in kept), 0]
-    return product.reshape(batch, *[shape[axis] for axis in axes]).transpose(order).reshape(-1, batch)
+    shape: tuple[int, ...]
+    order: tuple[int, ...]  # of its axes and the batch
+    stack: tuple[int, ...]
 
 
-def _log_matmul(x: Array, y: Array) -> Array:
-    if x.shape[-1] == 1:
-        product: Array = x + y
-        return product
-    tops = [np.maximum(table.max(axis=(1, 2, 3), keepdims=True), -1e300) for table in (x, y)]
-    scaled = [x - tops[0], y - tops[1]]
-    if any(((table < _SAFE_RANGE) & (table > -np.inf)).any() for table in scaled):
-        product = x[..., :1] + y[..., :1, :]
-        for inner in range(1, x.shape[-1]):
-            product = np.logaddexp(product, x[..., inner, None] + y[..., inner, None, :])
-        return product
-    product = np.exp(scaled[0], out=scaled[0]) @ np.exp(scaled[1], out=scaled[1])
-    with np.errstate(divide="ignore"):
-        np.log(product, out=product)
-    product += tops[0] + tops[1]
-    return product
+def contract(arithmetic: Arithmetic, layout: Layout, tables: list[Array], wanted: int) -> None:
+    """Of a large step's left table, right table and result, compute one from the other two, as a matrix product."""
+    views = _as_matrices(layout, wanted)
+    tables.append(tables.pop(wanted))
+    x, y, out = (table.reshape(view.shape).transpose(view.order) for table, view in zip(tables, views, strict=True))
+    x, y = x.reshape(views[0].stack), y.reshape(views[1].stack)
+    out[...] = (arithmetic.times if x.shape[-1] == 1 else arithmetic.matmul)(x, y).reshape(out.shape)
+
+
+@lru_cache(maxsize=4096)
+def _as_matrices(layout: Layout, wanted: int) -> list[_Matrices]:
+    shape, rank, right_axes, summed_axes = layout
+    axes = [list(range(rank)), list(right_axes), [axis for axis in range(len(shape)) if axis not in summed_axes]]
+    out = axes.pop(wanted)
+    x, y = axes
+    larger = max(x, y, out, key=lambda each: math.prod(shape[axis] for axis in each))
+    # Within each group the axes keep their order in the largest table, so that moving it takes long runs.
+    order = larger + [axis for axis in range(len(shape)) if axis not in larger]
+    shared = [axis for axis in order if axis in x and axis in y and axis in out]
+    inner = [axis for axis in order if axis not in out]
+    rows, columns = [axis for axis in order if axis not in y], [axis for axis in order if axis not in x]
+
+    def view(own: list[int], first: list[int], second: list[int]) -> _Matrices:
+        stack = (math.prod(shape[axis] for axis in group) for group in (shared, first, second))
+        return _Matrices(
+            (*(shape[axis] for axis in own), -1), (len(own), *map(own.index, shared + first + second)), (-1, *stack)
+        )
+
+    return [view(x, rows, inner), view(y, inner, columns), view(out, rows, columns)]

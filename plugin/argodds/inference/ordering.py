@@ -8,7 +8,6 @@ from typing import NamedTuple
 _Graph = dict[int, set[int]]
 _Score = Callable[[int, _Graph, Sequence[int]], float]
 
-_CELLS_WORTH_A_RETRY = 1_000  # for each variable: below this, a better order would cost more to find than it saves
 _MAX_DEGREE_TO_SCORE = 48
 
 
@@ -36,7 +35,10 @@ def elimination_order(sizes: Sequence[int], scopes: Iterable[Sequence[int]], max
 
     best: _Order | None = None
     refusals = []
-    for score in (None, _fill, _weighted_fill):
+    # With fewer cells for each variable than these, a better order would cost more to find than it could save.
+    for score, worthwhile in ((None, 0), (_fill, 3_000), (_weighted_fill, 20_000)):
+        if best and best.cells <= worthwhile * len(graph):
+            break
         try:
             order = _greedy(
                 {v: set(near) for v, near in graph.items()}, sizes, score, best.cells if best else max_cells
@@ -45,8 +47,6 @@ def elimination_order(sizes: Sequence[int], scopes: Iterable[Sequence[int]], max
             refusals.append(refusal)
             continue
         best = order
-        if best.cells <= _CELLS_WORTH_A_RETRY * len(graph):
-            break
     if best is None:
         raise min(refusals, key=lambda refusal: refusal.cells)
     return best.variables

@@ -1,6 +1,7 @@
 """A plan for summing a product of factors. It needs only their scopes, so its cost is known before any table."""
 
 import math
+from bisect import insort
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -9,9 +10,11 @@ from argodds.inference.ordering import TooCostlyError, elimination_order
 from argodds_schemas.network import Array, Factor
 
 # How two tables line up: the shape of their product, how many of its leading axes are the left table's,
-# which axes are the right table's, and the axis that is summed out (-1 for none).
-Layout = tuple[tuple[int, ...], int, tuple[int, ...], int]
+# which axes are the right table's, and which are summed out.
+Layout = tuple[tuple[int, ...], int, tuple[int, ...], tuple[int, ...]]
 Step = tuple[int, int, int, Layout]  # the left node, the right node, the node of the result
+
+_PARTNERS_TRIED = 8
 
 
 @dataclass
@@ -62,7 +65,7 @@ class _Planner:
         self.totals: list[tuple[int, int]] = []
         for factor in factors:
             node = self._node(factor.scope, tuple([sizes[variable] for variable in factor.scope]))
-            self._enlist(node)
+            self._enlist(node, factor.scope[0])
             if factor.entries is not None:
                 self.plan.entries[node] = factor.entries
                 self.plan.cells[node] = len(factor.entries)
@@ -75,52 +78,78 @@ class _Planner:
             variable = waiting.pop()
             nodes = joint[variable]
             if marginals[variable] < 0 and len(nodes) <= 1 and not (sparse and sparse.keys() & nodes):
-                scope = self.eliminate(variable)
+                scope = self._sum_out(variable)
                 if len(scope) == 1:
                     waiting.append(scope[0])
 
-    def eliminate(self, variable: int) -> tuple[int, ...]:
-        """Multiply the tables over a variable, smallest first, and sum it out. Returns the scope of the result."""
-        plan, alone = self.plan, self.alone[variable]
-        result = alone[0] if len(alone) == 1 else self.product(alone) if alone else self._ones(variable)
-        plan.marginals[variable] = result
-        nodes = list(self.joint[variable]) or [self._ones(variable)]
-        if len(nodes) > 1:
-            nodes.sort(key=lambda node: (node in plan.entries, plan.cells[node], node))
-        for node in nodes:
-            for other in self.scopes[node]:
-                self.joint[other].discard(node)
-            summed = variable if node == nodes[-1] else None
-            if plan.cells[node] >= plan.cells[result] or node in plan.entries:
-                result = self._multiply(node, result, summed)
-            else:
-                result = self._multiply(result, node, summed)
-        if self.scopes[result]:
-            self._enlist(result)
-        else:
-            self.totals.append((variable, result))
-        return self.scopes[result]
+    def eliminate(self, variable: int) -> None:
+        """Multiply the tables over a variable two at a time, keeping each product small, until it is summed out."""
+        sparse, cells, scopes = self.plan.entries, self.plan.cells, self.scopes
+        queue = sorted((node in sparse, cells[node], node) for node in self.joint[variable])
+        while len(queue) > 1:
+            first = queue.pop(0)[2]
+            partner = queue[0]
+            if len(queue) > 1:
+                partner = min(queue[:_PARTNERS_TRIED], key=lambda each: (each[0], self._cells(first, each[2])))
+            queue.remove(partner)
+            result = self._join(first, partner[2])
+            if len(scopes[result]) > 1:
+                insort(queue, (False, cells[result], result))
+        if self.plan.marginals[variable] < 0:
+            self._sum_out(variable)
 
     def product(self, nodes: list[int]) -> int:
         """Multiply in pairs, so that many nodes make a shallow tree."""
         for first in range(0, 2 * len(nodes) - 2, 2):
-            nodes.append(self._multiply(nodes[first], nodes[first + 1], None))
+            nodes.append(self._multiply(nodes[first], nodes[first + 1], ()))
         return nodes[-1]
 
-    def _multiply(self, left: int, right: int, summed: int | None) -> int:
+    def _sum_out(self, variable: int) -> tuple[int, ...]:
+        """For a variable that at most one table ties to others. Returns the scope of the result."""
+        node = self.joint[variable].pop() if self.joint[variable] else self._ones(variable)
+        self._discharge(node)
+        result = self._multiply(node, self._marginal(variable), (variable,))
+        self._enlist(result, variable)
+        return self.scopes[result]
+
+    def _join(self, small: int, large: int) -> int:
+        """Multiply two tables, and sum out at once every variable that only they tie to others."""
+        self._discharge(small)
+        self._discharge(large)
+        shared = [variable for variable in self.scopes[small] if variable in self.scopes[large]]
+        summed = [variable for variable in shared if not self.joint[variable]]
+        if small in self.plan.entries and not summed:  # only the left table of a step may be sparse
+            small = self._multiply(small, self._ones(shared[0]), ())
+        for variable in summed:
+            small = self._multiply(small, self._marginal(variable), ())
+        result = self._multiply(large, small, summed)
+        self._enlist(result, shared[0])
+        return result
+
+    def _marginal(self, variable: int) -> int:
+        """The product of the tables over a variable alone. Its value and gradient will give the marginal."""
+        alone = self.alone[variable]
+        node = alone[0] if len(alone) == 1 else self.product(alone) if alone else self._ones(variable)
+        self.plan.marginals[variable] = node
+        return node
+
+    def _multiply(self, left: int, right: int, summed: Sequence[int]) -> int:
         scope, shape, right_scope = self.scopes[left], self.shapes[left], self.scopes[right]
         rank = len(scope)
         for variable in right_scope:
             if variable not in scope:
                 scope += (variable,)
                 shape += (self.sizes[variable],)
-        axis = -1 if summed is None else scope.index(summed)
-        layout = (shape, rank, tuple(map(scope.index, right_scope)), axis)
-        if axis >= 0:
+        layout = (shape, rank, tuple(map(scope.index, right_scope)), tuple(map(scope.index, summed)))
+        for variable in summed:
+            axis = scope.index(variable)
             scope, shape = scope[:axis] + scope[axis + 1 :], shape[:axis] + shape[axis + 1 :]
         result = self._node(scope, shape)
         self.plan.steps.append((left, right, result, layout))
         return result
+
+    def _cells(self, one: int, other: int) -> int:
+        return math.prod([self.sizes[variable] for variable in {*self.scopes[one], *self.scopes[other]}])
 
     def _ones(self, variable: int) -> int:
         return self._node((variable,), (self.sizes[variable],))
@@ -131,10 +160,17 @@ class _Planner:
         self.plan.cells.append(math.prod(shape))
         return len(self.scopes) - 1
 
-    def _enlist(self, node: int) -> None:
+    def _enlist(self, node: int, origin: int) -> None:
+        """Make a node wait to be multiplied. `origin` is a variable of the same part."""
         scope = self.scopes[node]
         if len(scope) == 1:
             self.alone[scope[0]].append(node)
+        elif not scope:
+            self.totals.append((origin, node))
         else:
             for variable in scope:
                 self.joint[variable].add(node)
+
+    def _discharge(self, node: int) -> None:
+        for variable in self.scopes[node]:
+            self.joint[variable].discard(node)

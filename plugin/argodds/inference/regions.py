@@ -10,6 +10,7 @@ from functools import cached_property
 
 import numpy as np
 
+from argodds.inference.arithmetic import Cells
 from argodds.inference.circuit import Circuit
 from argodds.inference.plan import Plan
 from argodds_schemas.network import Array
@@ -22,38 +23,36 @@ class Regions:
         self._whole = whole
         self._plan = Plan()
         self._originals: list[int] = []
-        self._results: set[int] = set()
         copied = [self._copy(group) for group in groups]
         self.members = np.array([node for members, _ in copied for node in members], dtype=np.intp)
         self.roots = np.array([root for _, root in copied], dtype=np.intp)
         self.size = sum(self._plan.cells)
-        self._leaves = np.array([n for n in range(len(self._originals)) if n not in self._results], dtype=np.intp)
 
     @cached_property
     def circuit(self) -> Circuit:
         return Circuit(self._plan)
 
-    def start(self, values: Array, cases: int) -> Array:
-        """The regions' values before any change, with each column of the whole repeated for each case."""
-        own = self.circuit.blank(values.shape[1] * cases)
-        own[self.circuit.rows_of(self._leaves)] = self._from_whole(values, self._leaves, cases)
-        return own
+    def leaves(self, values: Cells, cases: int) -> Array:
+        """The regions' leaves before any change, with each column of the whole repeated for each case."""
+        return self._from_whole(values, self.circuit.leaves, cases)
 
-    def totals(self, own: Array, gradients: Array) -> Array:
+    def totals(self, leaves: Array, gradients: Cells) -> Array:
         """Each region's total, of shape (region, case, column of the whole)."""
-        self.circuit.forward(own)
-        cells, columns = self.circuit.cells[self.roots], gradients.shape[1]
-        terms = own[self.circuit.rows_of(self.roots)] + self._from_whole(gradients, self.roots, own.shape[1] // columns)
+        cells = self.circuit.cells[self.roots]
+        outer = self._from_whole(gradients, self.roots, leaves.shape[1] // gradients.columns)
+        terms = self.circuit.forward(leaves)[self.circuit.rows_of(self.roots)] + outer
         totals: Array = np.logaddexp.reduceat(terms, np.cumsum(cells) - cells, axis=0)
-        return totals.reshape(len(cells), -1, columns)
+        return totals.reshape(len(cells), -1, gradients.columns)
 
-    def gradients(self, own: Array, gradients: Array) -> Array:
-        self.circuit.forward(own)
-        outer = self._from_whole(gradients, self.roots, own.shape[1] // gradients.shape[1])
-        return self.circuit.backward(own, self.circuit.rows_of(self.roots), outer)
+    def shares(self, leaves: Array, gradients: Cells, rows: Array) -> Array:
+        """The part of its region's total that goes through each of some cells."""
+        values = self.circuit.forward(leaves)
+        outer = self._from_whole(gradients, self.roots, leaves.shape[1] // gradients.columns)
+        shares: Array = values[rows] + self.circuit.backward(values, self.circuit.rows_of(self.roots), outer)[rows]
+        return shares
 
-    def _from_whole(self, array: Array, nodes: Array, cases: int) -> Array:
-        return np.tile(array[self._whole.rows_of(np.array(self._originals)[nodes])], cases)
+    def _from_whole(self, cells: Cells, nodes: Array, cases: int) -> Array:
+        return np.tile(cells[self._whole.rows_of(np.array(self._originals)[nodes])], cases)
 
     def _copy(self, group: Sequence[int]) -> tuple[list[int], int]:
         whole, plan = self._whole.plan, self._plan
@@ -78,5 +77,4 @@ class Regions:
             steps[step[2]] = step
         for left, right, result, layout in sorted(steps.values(), key=lambda step: step[2]):
             plan.steps.append((copy(left), copy(right), copy(result), layout))
-            self._results.add(copies[result])
         return members, copy(frontier[0])

@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from argodds.inference.circuit import Circuit
-from argodds_schemas.network import Array, Factor, Formula
+from argodds_schemas.network import Array, Factor, Formula, Verbatim
 
 CELLS_AT_ONCE = 2**21
 
@@ -24,25 +24,35 @@ class Tables:
         self._factors = factors
         self._circuit = circuit
         members: dict[Formula, list[int]] = {}
+        self._verbatim = []
         for index, factor in enumerate(factors):
-            members.setdefault(factor.formula, []).append(index)
+            if type(factor.formula) is Verbatim:
+                self._verbatim.append(index)
+            else:
+                members.setdefault(factor.formula, []).append(index)
         self._groups = [
             (formula, np.array(indices), np.array([factors[i].parameters for i in indices], dtype=np.intp).T)
             for formula, indices in members.items()
         ]
 
-    def fill(self, values: Array, parameters: Array) -> None:
-        """Write every factor's table into each column of a circuit's values."""
+    @np.errstate(all="ignore")
+    def leaves(self, parameters: Array) -> Array:
+        """The logs of a circuit's leaves, as one column."""
+        leaves, starts = np.zeros(self._circuit.leaf_size), self._circuit.starts.tolist()
+        for index in self._verbatim:
+            entries = self._factors[index].parameters
+            np.log(parameters[entries[0] : entries[-1] + 1], out=leaves[starts[index] : starts[index] + len(entries)])
         for formula, indices, slots in self._groups:
-            tables = evaluate(formula, parameters[slots])
-            values[self._circuit.starts[indices] + np.arange(len(tables))[:, None]] = tables[..., None]
+            tables = formula.log_table(parameters[slots]).reshape(-1, len(indices))
+            leaves[self._circuit.starts[indices] + np.arange(len(tables))[:, None]] = tables
+        return leaves[:, None]
 
     @cached_property
     def users(self) -> dict[int, list[int]]:
-        """The factors that depend on each parameter."""
+        """The factors that depend on each parameter. Of a verbatim table's, only the first is listed."""
         users: dict[int, list[int]] = {}
         for index, factor in enumerate(self._factors):
-            for parameter in set(factor.parameters):
+            for parameter in set(factor.parameters[: 1 if type(factor.formula) is Verbatim else None]):
                 users.setdefault(parameter, []).append(index)
         return users
 

@@ -1,6 +1,6 @@
 """The map inside its own export, and a record of each node as it was exported, to tell later what has changed.
 
-This is stored data. Version 1, in the format's user fields, each as ASCII JSON cut into numbered pieces:
+This is stored data. Version 1, in the format's user fields, each as percent-encoded JSON cut into numbered pieces:
 
     on the network   map_1, map_2, ...     {"version": 1, "argdown": the map as composed Argdown, "nodes": [id, ...]}
     on each node     node_1, node_2, ...   the fields of a Record, with the table as base64 of zlib of float32
@@ -13,6 +13,7 @@ import zlib
 from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any, NamedTuple
+from urllib.parse import quote, unquote
 
 import numpy as np
 from argodds_converters.argdown.composer import compose
@@ -80,11 +81,12 @@ def carried_by(network: BeliefNetwork, file_name: str) -> Carried | None:
 
 
 def _packed(name: str, value: object) -> dict[str, str]:
-    text = json.dumps(value, separators=(",", ":"))
+    """Quotes, backslashes and spaces are encoded, since how other tools keep those in a field is not known."""
+    text = quote(json.dumps(value, separators=(",", ":")), safe="{}[]:,")
     return {f"{name}_{n}": text[start : start + _PIECE] for n, start in enumerate(range(0, len(text), _PIECE), 1)}
 
 
 def _unpacked(name: str, fields: Mapping[str, str]) -> Any:
     pieces = (fields.get(f"{name}_{n}") for n in itertools.count(1))
     text = "".join(piece or "" for piece in itertools.takewhile(bool, pieces))
-    return json.loads(text) if text else None
+    return json.loads(unquote(text)) if text else None
