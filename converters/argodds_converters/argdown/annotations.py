@@ -2,28 +2,33 @@
 
 import json
 import re
+from bisect import bisect_right
 from collections.abc import Iterable, Mapping
+from itertools import pairwise
 from typing import NamedTuple
 
 from yaml import MappingNode, Node
 
 from argodds_converters.argdown.data import is_block_style
 from argodds_converters.argdown.document import Document, Element
-from argodds_converters.argdown.hazards import has_windows_line_breaks
+from argodds_converters.argdown.hazards import is_text_to_stock_argdown
+from argodds_converters.argdown.lexer import DATA_GOES_ON
 from argodds_converters.argdown.parser import parse
 from argodds_converters.documents import InputFile
 
 Results = Mapping[str, str]  # result names, and their values as YAML
 
-_RESULT_NAMES = frozenset({"belief", "sensitivity", "bayes_factor", "bayes_factors"})
+_RESULT_NAMES = ("belief", "sensitivity", "bayes_factor")
 _TRAILER_START = "<!-- argodds: results that have no room on their own lines -->"
 _TRAILER_END = "<!-- argodds: end of results -->"
 # A brace in the text would pair with the next block. This one ends the search for a partner, and cannot be one.
 _BRACE_GUARD = " <!-- }  , -->"
 _TRAILER = re.compile(
     rf"\n{re.escape(_TRAILER_START)}(?:{re.escape(_BRACE_GUARD)})?"
-    rf"(?:\n\n[\[<].*[\]>] \{{computed: \{{.*\}}\}})*\n\n{re.escape(_TRAILER_END)}"
+    r"(?:\n\n(?:\[[^\]\n]+\]|<[^>\n]+>) \{computed: \{[^{}\n]*(?:\{[^{}\n]*\})?\}\})*"
+    rf"\n\n{re.escape(_TRAILER_END)}"
 )
+_NUMBER = re.compile(r"-?\d[\d.e+-]*|\.inf")
 _REFERABLE = {"statement": re.compile(r"[^-\]][^\]]*"), "argument": re.compile(r"[^->][^>]*")}
 _INDENT = re.compile(r"[ \t]*")
 _COMMA_AFTER = re.compile(r"\s*, ?")
@@ -55,6 +60,8 @@ def insertion(document: Document, element: Element, results: Results) -> Edit | 
     span = document.source.raw_span(element.start, spot[0]) if spot else None
     if not spot or not span or (document.stray_braces and document.stray_braces[0] < spot[0]):
         return None
+    if not element.data and DATA_GOES_ON.match(document.source.text, spot[0]):
+        return None
     return Edit(span[1], span[1], spot[1].replace("\n", document.source.line_ending))
 
 
@@ -77,10 +84,12 @@ def _new_block(text: str, element: Element, block: str) -> tuple[int, str]:
 
 def _inside_block(document: Document, element: Element, results: Results) -> tuple[int, str] | None:
     start, end = element.data or (0, 0)
-    text, block = document.source.text, document.block(element)
-    if block.get("computed") or has_windows_line_breaks(document, element):
+    text = document.source.text
+    is_taken = document.mentions(element, "computed") and document.block(element).get("computed")
+    if is_taken or is_text_to_stock_argdown(document, element):
         return None
     if is_block_style(text[start:end]):
+        block = document.block(element)
         if not block.items() or getattr(block.root, "flow_style", False):
             return None
         line = text.rfind("\n", 0, block.start(block.items()[0][0])) + 1
@@ -116,10 +125,8 @@ def trailer(document: Document, references: Iterable[tuple[Element, Results]]) -
 
 def own_elements(document: Document) -> list[Element]:
     """The elements that the author wrote: all but those of a trailer."""
-    elements = document.elements
-    for match in _TRAILER.finditer(document.source.text):
-        elements = [element for element in elements if not match.start() <= element.start < match.end()]
-    return elements
+    bounds = [bound for match in _TRAILER.finditer(document.source.text) for bound in match.span()]
+    return [element for element in document.elements if bisect_right(bounds, element.start) % 2 == 0]
 
 
 def strip(file: InputFile) -> str:
@@ -131,7 +138,7 @@ def stripped(document: Document) -> str:
     text = document.source.text
     spans = [_trailer_span(text, match) for match in _TRAILER.finditer(text)]
     for element in own_elements(document):
-        if element.data and text.find("computed", *element.data) >= 0 and (span := _results_span(document, element)):
+        if document.mentions(element, "computed") and (span := _results_span(document, element)):
             spans.append(span)
     raw_spans = (document.source.raw_span(*span) for span in spans)
     return apply(document.source.file.text, (Edit(*span) for span in raw_spans if span))
@@ -139,8 +146,10 @@ def stripped(document: Document) -> str:
 
 def _trailer_span(text: str, match: re.Match[str]) -> tuple[int, int]:
     start, end = match.span()
-    if end == len(text):
-        return start - text.endswith("\n", 0, start), end
+    if not text.endswith("\n", 0, start):  # the author has written into the blank line above it
+        start += 1
+    elif end == len(text):
+        start -= 1
     has_blank_line_after = text[end : end + 2] in ("\n", "\n\n")
     return start, end + has_blank_line_after
 
@@ -149,7 +158,7 @@ def _results_span(document: Document, element: Element) -> tuple[int, int] | Non
     text, block = document.source.text, document.block(element)
     start, end = element.data or (0, 0)
     items = block.items()
-    index = next((i for i, (key, value) in enumerate(items) if key.value == "computed" and _is_ours(value)), None)
+    index = next((i for i, (key, value) in enumerate(items) if _is_ours(key, value)), None)
     if index is None:
         return None
     key, value = items[index]
@@ -170,12 +179,15 @@ def _results_span(document: Document, element: Element) -> tuple[int, int] | Non
     return start - has_space_before, end
 
 
-def _is_ours(value: Node) -> bool:
+def _is_ours(key: Node, value: Node) -> bool:
     """Another tool may have a key `computed` too."""
-    return (
-        isinstance(value, MappingNode)
-        and bool(value.value)
-        and all(str(key.value) in _RESULT_NAMES for key, _ in value.value)
+    if key.value != "computed" or not isinstance(value, MappingNode) or not value.value:
+        return False
+    nodes = [key, value, *(node for pair in value.value for node in pair)]
+    has_alias = any(first.start_mark.index > second.start_mark.index for first, second in pairwise(nodes))
+    return not has_alias and all(
+        name.value == "bayes_factors" or (name.value in _RESULT_NAMES and _NUMBER.fullmatch(str(result.value)))
+        for name, result in value.value
     )
 
 

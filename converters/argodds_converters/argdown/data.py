@@ -23,6 +23,7 @@ OUR_KEY_IN_BRACES = re.compile(rf"(?<!\\)\{{(?:[^{{}}]{{0,1000}}?[\s,])?[\"']?({
 _BLOCK_STYLE = re.compile(r"\{[ \t]*\n")
 _RUN_TOGETHER = re.compile(rf"({_KEY_NAMES}|inference)(?:\s*[:=]\s*|\s+(?=[\d.]))(\S.*)", re.IGNORECASE)
 _DIGITS_AFTER_COMMA = re.compile(r"\d[\d.,%/: in]*")
+_BREAKS_OF_YAML_1_1 = re.compile(r"[\x85\u2028\u2029]")
 _NULLS = ("", "~", "null", "Null", "NULL")
 _NESTING = re.compile(r"[\[{]|[\]}]|[-?:] (?=[-?:] )|\n")
 _MAX_VALUE_DEPTH = 8
@@ -70,6 +71,7 @@ def load_data(data: str, offset: int, locate: Locate) -> Block:
 
 def load(text: str, offset: int, locate: Locate) -> Block:
     _check_nesting(text, offset, locate)
+    text = _BREAKS_OF_YAML_1_1.sub(" ", text)
     try:
         try:
             root = yaml.compose(text, yaml.CBaseLoader)
@@ -87,12 +89,7 @@ def load(text: str, offset: int, locate: Locate) -> Block:
             f"this data is not valid YAML: {problem}", place, fix, [locate(offset)] * ("\n" in text)
         ) from None
     block = Block(root, offset)
-    seen = set()
-    for key, _ in block.items():
-        name = str(key.value)
-        if name in seen and not name[:1].isdigit():  # digits may be the tails of decimal commas
-            raise ReadError(f"the key '{name}' is given twice", locate(block.start(key)), "Keep one of the two.")
-        seen.add(name)
+    _check_unique(block.items(), offset, locate)
     return block
 
 
@@ -108,7 +105,8 @@ def plain(node: Node | None, locate: Locate, offset: int) -> Any:
         taken.add(id(node))
         if isinstance(node, SequenceNode):
             return [convert(item, depth + 1) for item in node.value]
-        return {str(key.value): convert(value, depth + 1) for key, value in node.value}
+        _check_unique(node.value, offset, locate)
+        return {str(convert(key, depth + 1)): convert(value, depth + 1) for key, value in node.value}
 
     return convert(node, 0)
 
@@ -116,6 +114,8 @@ def plain(node: Node | None, locate: Locate, offset: int) -> Any:
 def entries(block: Block, locate: Locate, notes: list[Note]) -> Iterator[Entry]:
     """The entries that concern us, mended where YAML has cut a number in two or run it into its key."""
     items = [(key, value) for key, value in block.items() if isinstance(key, ScalarNode)]
+    if isinstance(block.root, ScalarNode):  # what YAML makes of an indented block with no space after its colon
+        items = [(block.root, ScalarNode("", ""))]
     for index, (key, value) in enumerate(items):
         name, mended = key.value, False
         if value.value == "" and (match := _RUN_TOGETHER.fullmatch(name)):
@@ -130,7 +130,8 @@ def entries(block: Block, locate: Locate, notes: list[Note]) -> Iterator[Entry]:
             continue
         place = locate(block.start(key))
         last: Node = key if mended else value
-        for tail, nothing in items[index + 1 :] if isinstance(content, str) and content[-1:].isdigit() else ():
+        for after in range(index + 1, len(items)) if isinstance(content, str) and content[-1:].isdigit() else ():
+            tail, nothing = items[after]
             if nothing.value != "" or not _DIGITS_AFTER_COMMA.fullmatch(tail.value) or name.lower() == "source":
                 break
             if block.start(tail) != block.end(last) + 1:
@@ -155,7 +156,17 @@ def key_places(node: Node, block: Block, locate: Locate, path: str = "") -> dict
 
 def _merged_keys(node: Node) -> list[str]:
     mappings = node.value if isinstance(node, SequenceNode) else [node]
-    return [str(key.value) for each in mappings if isinstance(each, MappingNode) for key, _ in each.value]
+    keys = (key for each in mappings if isinstance(each, MappingNode) for key, _ in each.value)
+    return [key.value for key in keys if isinstance(key, ScalarNode)]
+
+
+def _check_unique(items: list[tuple[Node, Node]], offset: int, locate: Locate) -> None:
+    seen = set()
+    for name, key in ((key.value, key) for key, _ in items if isinstance(key, ScalarNode)):
+        if name in seen and not name[:1].isdigit():  # digits may be the tails of decimal commas
+            place = locate(offset + key.start_mark.index)
+            raise ReadError(f"the key '{name}' is given twice", place, "Keep one of the two.")
+        seen.add(name)
 
 
 def _check_nesting(text: str, offset: int, locate: Locate) -> None:

@@ -1,9 +1,9 @@
 """An Argdown file as the parser finds it: what stands where, before any of it is given a meaning."""
 
 from dataclasses import dataclass, field
-from typing import Literal
+from typing import Any, Literal
 
-from argodds_converters.argdown.data import Block, load_data
+from argodds_converters.argdown.data import Block, load_data, plain
 from argodds_converters.argdown.source import Text
 from argodds_schemas.maps import LinkType
 
@@ -50,3 +50,14 @@ class Document:
     def block(self, element: Element) -> Block:
         start, end = element.data or (0, 0)
         return load_data(self.source.text[start:end], start, self.source.place) if end else Block(None, 0)
+
+    def mentions(self, element: Element, word: str) -> bool:
+        """Whether a word occurs in an element's data. Asking first spares most blocks the YAML parser."""
+        return element.data is not None and self.source.text.find(word, *element.data) >= 0
+
+    def value(self, element: Element, key: str) -> Any:
+        """The value of one key of an element's data, or None."""
+        if not self.mentions(element, key):
+            return None
+        block = self.block(element)
+        return plain(block.get(key), self.source.place, block.offset)

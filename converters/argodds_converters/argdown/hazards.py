@@ -1,8 +1,13 @@
 """The places where Argdown would lose, without a word, something that the author wrote."""
 
+import re
+
 from argodds_converters.argdown.data import OUR_KEY_IN_BRACES
 from argodds_converters.argdown.document import Document, Element
 from argodds_schemas.problems import Note, ReadError
+
+_OTHER_LINE_BREAK = re.compile(r"[\r\u2028\u2029]")
+_JAVASCRIPT_NAMES = frozenset({"constructor", "toString", "valueOf", "hasOwnProperty", "__proto__"})
 
 
 def check_hazards(document: Document, elements: list[Element], notes: list[Note]) -> None:
@@ -19,16 +24,20 @@ def check_hazards(document: Document, elements: list[Element], notes: list[Note]
     for element in elements:
         if "{" in element.text or "{" in element.title or any("{" in rule for rule in element.rules):
             _check_hidden_block(document, element)
-        if source.has_carriage_returns and has_windows_line_breaks(document, element):
-            message = (
-                "this block is read as data, but stock Argdown takes it for text: it spans lines that end in CRLF."
-            )
+        if element.kind == "heading" and "\n" in source.text[element.start : element.text_end]:
+            message = "the next line is read as part of this heading. If it is a statement, put a blank line before it."
+            notes.append(Note("heading", message, source.place(element.start)))
+        if element.title in _JAVASCRIPT_NAMES:
+            notes.append(Note("misread", "stock Argdown fails on this title. Rename it.", source.place(element.start)))
+        if source.has_carriage_returns and is_text_to_stock_argdown(document, element):
+            message = "this block is read as data, but stock Argdown takes it for text. Save with LF line endings."
             notes.append(Note("misread", message, source.place(element.start)))
 
 
-def has_windows_line_breaks(document: Document, element: Element) -> bool:
+def is_text_to_stock_argdown(document: Document, element: Element) -> bool:
+    """Whether an element's data block holds a line break other than LF."""
     span = document.source.raw_span(*element.data) if element.data else None
-    return span is not None and "\r" in document.source.file.text[slice(*span)]
+    return span is not None and _OTHER_LINE_BREAK.search(document.source.file.text, *span) is not None
 
 
 def _check_hidden_block(document: Document, element: Element) -> None:

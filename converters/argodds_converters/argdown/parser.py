@@ -6,6 +6,7 @@ from typing import Any, NoReturn
 from argodds_converters.argdown import data
 from argodds_converters.argdown.document import Document, Element, Reconstruction
 from argodds_converters.argdown.lexer import Kind, Lexer
+from argodds_converters.argdown.mistakes import misplaced
 from argodds_converters.argdown.shortcodes import SHORTCODES
 from argodds_converters.argdown.source import Text
 from argodds_converters.documents import InputFile
@@ -22,28 +23,6 @@ _WORDS = frozenset({"text", "escape", "shortcode"})
 _CONTENT = _WORDS | {"link", "tag", "emphasis", "emphasis_end", "newline"}
 _INDENT = "' \t"
 _LINE_END = re.compile(r"[ \t]*")
-
-_BRACKETS = "Put a blank line before a new statement. For brackets in text write \\[ or \\<, or mention it with @."
-_MISPLACED: dict[Kind, tuple[str, str]] = {
-    "relation": (
-        "this relation has nothing to belong to",
-        "Indent it under its statement, like its siblings and with no blank line between. For text, write \\ first.",
-    ),
-    "inference": ("this inference line is not inside a numbered argument", "Put it between (1) and (2), with no gaps."),
-    "number": ("a numbered statement cannot stand here", "Put a blank line before (1)."),
-    "item": ("this list item does not line up with a list", "Put a blank line before a list, and indent it evenly."),
-    "heading": ("a heading cannot stand here", "Put a blank line before it."),
-    "front_matter": ("front matter can only stand at the top of the file", "Move it there."),
-    "data": ("a data block cannot stand here", "Give each element one block, after its text. For text, write \\{."),
-    "definition": ("a statement's title cannot stand here", _BRACKETS),
-    "reference": ("a statement's title cannot stand here", _BRACKETS),
-    "argument_definition": ("an argument's title cannot stand here", _BRACKETS),
-    "argument_reference": ("an argument's title cannot stand here", _BRACKETS),
-}
-_TEXT_MISPLACED = (
-    "text cannot follow a reference or a data block",
-    "Write [Title]: text, with the colon, and put any {data} last. For a brace in text, write \\{.",
-)
 
 
 def parse(file: InputFile) -> Document:
@@ -68,12 +47,13 @@ class _Parser:
         self._skip("newline")
         self._skip("blank")
         front_matter = self._front_matter()
-        if self._kind == "end":
-            self._fail("this map has no statements", "Write one, such as [Title]: Some claim.")
+        if self._at_end():
+            fix = "Write one outside any comment or front matter, such as [Title]: Some claim."
+            self._fail("this map has no statements", fix, 0)
         previous = None
-        while self._kind != "end":
+        while not self._at_end():
             previous = self._block(previous)
-            if not self._skip("blank") and self._kind != "end":  # type: ignore[comparison-overlap]
+            if not self._skip("blank") and not self._at_end():
                 self._misplaced()
         lexer = self._lexer
         return Document(
@@ -87,13 +67,16 @@ class _Parser:
         block = data.load(fenced.strip("="), self._end - len(fenced.lstrip("=")), self._source.place)
         self._advance()
         self._skip("newline")
-        if not self._skip("blank") and self._kind != "end":  # type: ignore[comparison-overlap]
+        if not self._skip("blank") and not self._at_end():
             self._fail("a blank line must follow the front matter", "Add one after the closing ===.")
         model: Any = data.plain(block.get("model"), self._source.place, block.offset)
         if isinstance(model, dict):
             self._keeps_tags = str(model.get("removeTagsFromText")).lower() != "true"
             custom = model["shortcodes"].items() if isinstance(model.get("shortcodes"), dict) else ()
             self._shortcodes = SHORTCODES | {code: str(v.get("unicode")) for code, v in custom if isinstance(v, dict)}
+        elif model is not None:
+            message = "'model' has no effect, and stock Argdown may fail on it. Write it as model: {mode: strict}."
+            self._source.misread(message, block.offset)
         return block
 
     def _block(self, previous: Element | None) -> Element | None:
@@ -152,8 +135,8 @@ class _Parser:
         self._skip("newline")
         self._data(inference)
         if not (self._skip("inference_end") and self._skip("newline")):
-            fix = "Write ---- or -- rule {data} -- on a line of its own, and the conclusion right below."
-            self._fail("this inference line is not closed properly", fix, inference.start)
+            fix = "Write four dashes, ----, or -- rule {data} -- on a line of its own, and the conclusion right below."
+            self._fail("this inference line is incomplete", fix, inference.start)
         return inference
 
     def _relations(self, root: Element, indent: int) -> None:
@@ -174,7 +157,8 @@ class _Parser:
             relation, from_parent = _RELATIONS[self._text[start + width : self._end]]
             parent = levels[-1][1]
             if parent.kind == "inference" and (relation != "undercut" or from_parent):
-                self._fail("only an undercut can stand below an inference line", "Write _ or move the relation.")
+                fix = "Write _ or move the relation."
+                self._fail("only an undercut can stand below an inference line", fix, start + width)
             self._advance()
             last = self._element(may_be_argument=relation != "contradiction")
             last.parent, last.relation, last.from_parent = parent, relation, from_parent
@@ -183,11 +167,17 @@ class _Parser:
         kind = self._kind
         is_argument = kind in ("argument_definition", "argument_reference")
         if is_argument and not may_be_argument:
-            self._fail("only a statement can stand here, not an argument", "Write [Title] for a statement.")
+            fix = "Write [Title] for a statement, such as that argument's conclusion."
+            self._fail("only a statement can follow a number or ><, and <Title> is an argument", fix)
         element = self._new("argument" if is_argument else "statement")
         if is_argument or kind in ("definition", "reference"):
             element.is_titled, element.is_reference = True, kind.endswith("reference")
             element.title = self._text[self._start + 1 : self._end - (1 if element.is_reference else 2)]
+            if "\n" in element.title:
+                self._fail(
+                    "this title runs over a line break",
+                    f"Keep it on one line. For text, write \\{self._text[self._start]}.",
+                )
             element.text_end = self._end if element.is_reference else 0
             self._advance()
         else:
@@ -239,9 +229,9 @@ class _Parser:
 
     def _visible(self, element: Element) -> str:
         """Take one token of text, and return what a reader sees of it."""
-        kind, image = self._kind, self._text[self._start : self._end]
+        kind, start, image = self._kind, self._start, self._text[self._start : self._end]
         bare = image.rstrip(" \t")
-        element.text_end = self._start + len(bare)
+        element.text_end = start + len(bare)
         self._advance()
         if kind == "text":
             return image
@@ -251,6 +241,8 @@ class _Parser:
         if kind == "shortcode":
             return self._shortcodes[bare] + space if bare in self._shortcodes else image
         if kind == "link":
+            if "\n" in image:
+                self._source.misread("stock Argdown fails on a link that runs over a line break.", start)
             return image[1 : image.index("]")] + space
         if kind == "tag":
             element.tags += (bare[2:-1] if bare[1] == "(" else bare[1:],)
@@ -279,6 +271,9 @@ class _Parser:
         image = self._text[self._start : self._end]
         return len(image) - len(image.lstrip(_INDENT))
 
+    def _at_end(self) -> bool:
+        return self._kind == "end"
+
     def _advance(self) -> None:
         self._kind, self._start, self._end = next(self._tokens)
 
@@ -289,7 +284,8 @@ class _Parser:
         return True
 
     def _misplaced(self) -> NoReturn:
-        self._fail(*_MISPLACED.get(self._kind, _TEXT_MISPLACED), self._start + self._indent())
+        start = self._start + self._indent() * (self._kind in ("relation", "number", "item", "inference"))
+        raise misplaced(self._kind, self._source, start, self._elements[-1] if self._elements else None)
 
     def _fail(self, message: str, fix: str, offset: int | None = None) -> NoReturn:
         raise ReadError(message, self._source.place(self._start if offset is None else offset), fix)

@@ -1,7 +1,7 @@
 """A Document to a Map: who is who, and which keys belong to which statement or link."""
 
+from collections.abc import Container
 from dataclasses import dataclass, field
-from typing import Any
 
 from argodds_converters.argdown import data
 from argodds_converters.argdown.annotations import own_elements
@@ -38,10 +38,10 @@ class _Reader:
         self._elements = own_elements(document)
         self._notes: list[Note] = list(document.source.notes)
         self._source = ArgdownSource(document)
-        self._blocks = {element: document.block(element) for element in self._elements if element.data}
         self._keys = {
-            element: read_keys(data.entries(block, self._place, self._notes), self._notes)
-            for element, block in self._blocks.items()
+            element: read_keys(data.entries(document.block(element), self._place, self._notes), self._notes)
+            for element in self._elements
+            if element.data
         }
         self._statements: dict[Node, Statement] = {}
         self._shared: dict[Node, StatedKeys] = {}  # link keys that stand on a statement, for its outgoing links
@@ -49,7 +49,7 @@ class _Reader:
         self._ids = UniqueNames()
         self._step_ids: dict[Node, str] = {}
         self._links: list[tuple[int, Link]] = []
-        model = self._plain(document.front_matter, "model")
+        model = data.plain(document.front_matter.get("model"), self._place, document.front_matter.offset)
         self._strict = isinstance(model, dict) and model.get("mode") == "strict"
 
     def map(self) -> Map:
@@ -71,16 +71,16 @@ class _Reader:
         return Map(statements, links, structures, self._settings(), tuple(self._notes), self._source)
 
     def _settings(self) -> Settings:
-        block = self._document.front_matter
+        block, settings = self._document.front_matter, Settings.model_construct()
         for key, node in block.items():
-            place = self._place(block.start(key))
-            if str(key.value).lower() == "argodds":
-                settings = data.plain(node, self._place, block.offset)
-                return read_settings(settings, {"": place, **data.key_places(node, block, self._place)})
-            if str(key.value).lower() in ("defaults", "argods", "argodd"):
+            place, name = self._place(block.start(key)), key.value.lower() if isinstance(key.value, str) else ""
+            if name == "argodds":
+                written = data.plain(node, self._place, block.offset)
+                settings = read_settings(written, {"": place, **data.key_places(node, block, self._place)})
+            elif name in ("defaults", "argods", "argodd"):
                 message = f"'{key.value}' has no effect. Settings go under 'argodds:' in the front matter."
                 self._notes.append(Note("near-miss", message, place))
-        return Settings.model_construct()
+        return settings
 
     def _read_statements(self) -> None:
         occurrences: dict[Node, list[Element]] = {}
@@ -118,9 +118,16 @@ class _Reader:
         marked = [
             line
             for line in definitions
-            if len(definitions) > 1 and str(self._plain(self._blocks.get(line), "isCanonical")).lower() == "true"
+            if len(definitions) > 1 and str(self._document.value(line, "isCanonical")).lower() == "true"
         ]
-        return (marked or definitions)[-1].text if definitions else ""
+        if not definitions:
+            return ""
+        candidates = marked or definitions
+        last = above = candidates[-1]
+        while len(candidates) > 1 and above.parent:  # Argdown counts a definition after those nested beneath it
+            above = above.parent
+            last = above if node_of(above) == node_of(last) and above in candidates else last
+        return last.text
 
     def _structure(self, reconstruction: Reconstruction, restatements: list[Element]) -> Structure:
         node = Node("argument", reconstruction.argument)
@@ -138,7 +145,8 @@ class _Reader:
             stating = [inference, *(restatements if conclusion is lines[-1] else ())]
             own = self._own_link_keys(stating)
             for line in (inference, conclusion):
-                merge_keys(own, {"holds": stated for stated in self._take(line, {"inference"}).values()})
+                if holds := self._take(line, {"inference"}):
+                    merge_keys(own, {"holds": holds["inference"]})
             target = self._statements[node_of(conclusion)]
             link_id = self._ids.claim(f"{argument.name}->{target.name}")
             owner, stated = self._serving(link_id, own, [node])
@@ -165,7 +173,7 @@ class _Reader:
         """The statements that a step says it uses, by their positions from 1."""
         for key in ("uses", "from"):
             for line in (inference, conclusion):
-                written = self._plain(self._blocks.get(line), key)
+                written = self._document.value(line, key)
                 positions = [str(item) for item in (written if isinstance(written, list) else [written])]
                 is_numeric = all(item.isascii() and item.isdigit() and len(item) < 10 for item in positions)
                 if written is None or (not is_numeric and (key == "from" or not isinstance(written, list))):
@@ -243,7 +251,7 @@ class _Reader:
     def _take_link_keys(self, line: Element) -> StatedKeys:
         return self._take(line, self._keys[line].keys() - STATEMENT_KEYS - {"inference"})
 
-    def _take(self, line: Element, wanted: Any) -> StatedKeys:
+    def _take(self, line: Element, wanted: Container[str]) -> StatedKeys:
         """Remove keys from a line as they find their use, so that whatever is left over has none."""
         keys = self._keys.get(line, {})
         return {key: keys.pop(key) for key in list(keys) if key in wanted}
@@ -266,6 +274,3 @@ class _Reader:
                     fix = "Put it on a statement." if key in STATEMENT_KEYS else "Put it on a relation."
                 if key != "role":
                     raise MeaningError(f"'{key}' has no effect here", stated.origin.place, fix)
-
-    def _plain(self, block: data.Block | None, key: str) -> Any:
-        return data.plain(block.get(key), self._place, block.offset) if block else None

@@ -1,5 +1,6 @@
 """The relations of a document, after the rewrites that Argdown makes once it knows each argument's structure."""
 
+from collections import Counter
 from dataclasses import dataclass, field
 from itertools import pairwise
 from typing import NamedTuple
@@ -48,6 +49,7 @@ def find_relations(document: Document, elements: list[Element], strict: bool, no
     def note(kind: str, message: str, line: Element) -> None:
         notes.append(Note(kind, message, document.source.place(line.start)))
 
+    incoming: Counter[tuple[Node, LinkType]] = Counter()
     after_inference = False
     for line in elements:
         after_inference |= line.kind == "inference"
@@ -59,6 +61,7 @@ def find_relations(document: Document, elements: list[Element], strict: bool, no
         elif line.relation == "undercut" and target.kind == "statement" and after_inference:
             message = "this undercuts the statement above it, but stock Argdown draws it at the previous inference."
             note("misread", message, line)
+        incoming[target, line.relation] += 1
         written_from = source if source in structures else None
         if written_from:
             source = node_of(structures[written_from].lines[-1])
@@ -84,6 +87,9 @@ def find_relations(document: Document, elements: list[Element], strict: bool, no
         )
 
     for relation in found.values():
+        if relation.source == relation.target and incoming[relation.target, relation.type] > 1:
+            message = "this relation to itself counts here, but stock Argdown may take it for a repeat of another."
+            note("misread", message, relation.lines[0])
         structure = structures.get(relation.target) if relation.type == "attack" else None
         premises = premises_of(structure) if structure and relation.source.kind == "statement" else ()
         if any(opposes(relation.source, node_of(premise)) for premise in premises):

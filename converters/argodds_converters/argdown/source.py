@@ -3,9 +3,11 @@
 import os
 import re
 from bisect import bisect_right
+from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
+from argodds_converters.argdown.finder import Finder
 from argodds_converters.documents import InputFile
 from argodds_converters.files import read_text
 from argodds_schemas.maps import MAX_FILE_BYTES
@@ -13,10 +15,12 @@ from argodds_schemas.problems import LimitError, Note, Place, ReadError
 
 EXTENSIONS = (".argdown", ".ad", ".adown", ".argdn")
 MAX_INCLUDE_DEPTH = 100
+COMMENTS = {"//": "\n", "/*": "*/", "<!--": "-->"}
 
 _LINE_BREAK = re.compile(r"\r\n|\n|\r")
-_INCLUDE = re.compile(r"@include\(([^)]+)\)")
-_COMMENT_OR_INCLUDE = re.compile(rf"\\.|<!--[\s\S]*?-->|/\*[\s\S]*?\*/|(?<!:)//.*|{_INCLUDE.pattern}")
+_ODD_LINE_BREAK = re.compile(r"\r(?!\n)|[\u2028\u2029]")
+_INCLUDE = re.compile(r"@include\(([^()\n]+)\)")
+_INCLUDE_OR_SHIELD = re.compile(r"@include\(|\\.|<!--|/\*|(?<!:)//")
 
 
 class _File:
@@ -70,6 +74,10 @@ class Text:
         file, inner = self._locate(offset)
         return file.place(inner)
 
+    def misread(self, message: str, offset: int) -> None:
+        """Note a place where stock Argdown reads something else than we do."""
+        self.notes.append(Note("misread", message, self.place(offset)))
+
     def raw_span(self, start: int, end: int) -> tuple[int, int] | None:
         """Where a stretch of text stands in the map's own file. None if any of it comes from another."""
         (file, first), (last_file, last) = self._locate(start), self._locate(max(start, end - 1))
@@ -87,24 +95,36 @@ class Text:
         self._starts.append(self._length)
         self._length += end - start
         if self._length > MAX_FILE_BYTES:
-            raise LimitError(f"with its includes, the map passes the limit of {MAX_FILE_BYTES // 2**20} MB")
+            raise LimitError(f"{self.file.name}: the map's text passes the limit of {MAX_FILE_BYTES // 2**20} MB")
 
     def _add(self, file: _File, raw: str, folder: Path, depth: int) -> None:
         self.has_carriage_returns |= "\r" in raw
         if raw.startswith("\ufeff"):
             message = "the byte order mark is skipped here, but stock Argdown misreads it. Save as UTF-8 without BOM."
             self.notes.append(Note("misread", message, file.place(0)))
+        if match := _ODD_LINE_BREAK.search(raw):
+            message = "stock Argdown misreads this line break, which is neither LF nor CRLF. Replace it with one."
+            self.notes.append(Note("misread", message, file.place(len(raw[: match.start()].replace("\r\n", "\n")))))
         kept = 0
-        for match in _COMMENT_OR_INCLUDE.finditer(file.text) if "@include(" in file.text else ():
-            place = file.place(match.start())
-            if match[1] is not None:
-                self._keep(file, kept, match.start())
-                kept = match.end()
-                self._include(folder / match[1], place, depth + 1)
-            elif match[0].startswith("//") and _INCLUDE.search(match[0]):
-                message = "this @include is commented out and is skipped here, but stock Argdown still pastes it in."
-                self.notes.append(Note("misread", message, place))
+        for match in self._includes(file) if "@include(" in file.text else ():
+            self._keep(file, kept, match.start())
+            kept = match.end()
+            self._include(folder / match[1], file.place(match.start()), depth + 1)
         self._keep(file, kept, len(file.text))
+
+    def _includes(self, file: _File) -> Iterator[re.Match[str]]:
+        """Each @include that is neither commented out nor escaped."""
+        text, find, end = file.text, Finder(file.text).next, 0
+        while mark := _INCLUDE_OR_SHIELD.search(text, end):
+            start, end = mark.span()
+            if include := _INCLUDE.match(text, start):
+                yield include
+                end = include.end()
+            elif mark[0] == "//" or (mark[0] in COMMENTS and find(COMMENTS[mark[0]], end) < len(text)):
+                end = find(COMMENTS[mark[0]], end)
+            if start < find("@include(", start) < end:
+                message = "this @include is commented out and is skipped here, but stock Argdown still pastes it in."
+                self.notes.append(Note("misread", message, file.place(find("@include(", start))))
 
     def _include(self, path: Path, place: Place, depth: int) -> None:
         if "\0" in str(path):

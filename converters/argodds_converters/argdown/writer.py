@@ -1,7 +1,7 @@
-"""Results into the author's own file. No output is returned until it has been read again and found to be the same map."""
+"""Results into the author's own file. No output is returned until it has been read again as the same map."""
 
 import math
-from collections import defaultdict
+from collections import defaultdict, deque
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -12,16 +12,17 @@ from argodds_converters.argdown.parser import parse
 from argodds_converters.argdown.reader import ArgdownSource
 from argodds_converters.documents import Written
 from argodds_schemas.maps import Map
-from argodds_schemas.problems import Note, ReadError, WriteError
+from argodds_schemas.problems import LimitError, Note, ReadError, WriteError
 from argodds_schemas.results import Analysis, rounded
 
 _ROUNDING_NOISE = 1e-10  # a smaller sensitivity would differ from one machine to the next
+_MAX_READINGS = 32  # of the whole file, so that no number of hazards makes writing quadratic
 
 
 class _Annotation(NamedTuple):
     """The results of one statement or link, and the element that should carry them."""
 
-    index: int
+    element: int  # its index
     results: dict[str, str]
     statement: str  # whose reference in the trailer takes them if that element cannot
     link: str | None = None
@@ -36,32 +37,37 @@ def write(argument_map: Map, analysis: Analysis | None) -> Written:
         return Written(file.text)
     clean_text = annotations.stripped(source.document)
     clean = source.document if clean_text == file.text else parse(file._replace(text=clean_text))
-    # The elements of a trailer are gone from the clean text, so the others are matched by their order.
-    twins = dict(
-        zip(
-            (each.index for each in annotations.own_elements(source.document)),
-            annotations.own_elements(clean),
-            strict=True,
-        )
-    )
+    twins = _twins(source.document, clean)
 
     wanted = list(_annotations(argument_map, source, analysis))
     by_element: dict[int, dict[str, str]] = defaultdict(dict)
     for each in wanted:
-        by_element[each.index] |= each.results
+        by_element[each.element] |= each.results
     edits = {index: annotations.insertion(clean, twins[index], results) for index, results in by_element.items()}
-    safe = _safe_edits(clean, [], [edit for edit in edits.values() if edit])
+    safe = _safe_edits(clean, [edit for edit in edits.values() if edit])
     placed = set(safe)
-    homeless = [each for each in wanted if edits[each.index] not in placed]
-    placed_links = {each.link for each in wanted if each.link and edits[each.index] in placed}
+    homeless = [each for each in wanted if edits[each.element] not in placed]
+    placed_links = {each.link for each in wanted if each.link and edits[each.element] in placed}
     homeless = [each for each in homeless if each.link not in placed_links]
 
-    references = _references(source, homeless)
+    referable = [each for each in homeless if _fits_trailer(argument_map, source, each)]
+    references = _references(source, referable)
     trailer = [annotations.trailer(clean, references.values())] if references else []
     if trailer and not _is_safe(clean, safe + trailer, [element.title for element, _ in references.values()]):
-        trailer, references = [], {}
-    notes = [_note(argument_map, each) for each in homeless if each.statement not in references]
+        trailer, referable = [], []
+    in_trailer = {(each.statement, each.link) for each in referable}
+    notes = [_note(argument_map, each) for each in homeless if (each.statement, each.link) not in in_trailer]
     return Written(annotations.apply(clean_text, safe + trailer), tuple(notes))
+
+
+def _twins(annotated: Document, clean: Document) -> dict[int, Element]:
+    """The clean text's element for each of the annotated text's, whose indices count those of a trailer too."""
+    own, twins = annotations.own_elements(annotated), annotations.own_elements(clean)
+    if len(own) != len(twins) or annotated.reconstructions.keys() != clean.reconstructions.keys():
+        fix = "Move that part of the map above the comment '<!-- argodds: results ...', or run 'argodds strip' first."
+        message = f"{clean.source.file.name}: the results at the end of the file stand in the middle of an argument"
+        raise WriteError(message, fix=fix)
+    return {each.index: twin for each, twin in zip(own, twins, strict=True)}
 
 
 def _annotations(argument_map: Map, source: ArgdownSource, analysis: Analysis) -> Iterator[_Annotation]:
@@ -84,18 +90,26 @@ def _annotations(argument_map: Map, source: ArgdownSource, analysis: Analysis) -
                 yield _Annotation(line.index, {"bayes_factor": factor}, owner, link.id)
 
 
-def _references(source: ArgdownSource, homeless: list[_Annotation]) -> dict[str, tuple[Element, dict[str, str]]]:
-    """What the trailer says of each statement that it can refer to."""
+def _fits_trailer(argument_map: Map, source: ArgdownSource, annotation: _Annotation) -> bool:
+    """A trailer needs a title to refer to, and a link's id must not quote the text of an included file."""
+    if annotation.link:
+        link = argument_map.links[annotation.link]
+        target = source.statement_lines[argument_map.links[link.target].target if link.at_link else link.target][0]
+        if not (target.is_titled or source.document.source.raw_span(target.start, target.start)):
+            return False
+    return annotations.can_refer_to(source.statement_lines[annotation.statement][0])
+
+
+def _references(source: ArgdownSource, referable: list[_Annotation]) -> dict[str, tuple[Element, dict[str, str]]]:
+    """What the trailer says of each statement."""
     references: dict[str, tuple[Element, dict[str, str]]] = {}
     factors: dict[str, dict[str, str]] = defaultdict(dict)
-    for each in homeless:
-        element = source.statement_lines[each.statement][0]
-        if annotations.can_refer_to(element):
-            results = references.setdefault(each.statement, (element, {}))[1]
-            if each.link:
-                factors[each.statement][annotations.quoted(each.link)] = each.results["bayes_factor"]
-            else:
-                results |= each.results
+    for each in referable:
+        results = references.setdefault(each.statement, (source.statement_lines[each.statement][0], {}))[1]
+        if each.link:
+            factors[each.statement][annotations.quoted(each.link)] = each.results["bayes_factor"]
+        else:
+            results |= each.results
     for statement, by_link in factors.items():
         pairs = ", ".join(f"{link}: {factor}" for link, factor in by_link.items())
         references[statement][1]["bayes_factors"] = f"{{{pairs}}}"
@@ -108,14 +122,19 @@ def _note(argument_map: Map, annotation: _Annotation) -> Note:
     return Note("no-room", f"results cannot be written here safely, nor under a title: {results}.", subject.place)
 
 
-def _safe_edits(clean: Document, accepted: list[Edit], candidates: list[Edit]) -> list[Edit]:
-    """The accepted edits and all candidates that can join them. Halving finds the few that cannot."""
-    if not candidates or _is_safe(clean, accepted + candidates, []):
-        return accepted + candidates
-    if len(candidates) == 1:
-        return accepted
-    half = len(candidates) // 2
-    return _safe_edits(clean, _safe_edits(clean, accepted, candidates[:half]), candidates[half:])
+def _safe_edits(clean: Document, candidates: list[Edit]) -> list[Edit]:
+    """The edits that can be made together. Halving finds the few that cannot, and gives up on what is left in time."""
+    accepted: list[Edit] = []
+    groups = deque([candidates] if candidates else [])
+    for _ in range(_MAX_READINGS):
+        if not groups:
+            break
+        group = groups.popleft()
+        if _is_safe(clean, accepted + group, []):
+            accepted += group
+        elif half := len(group) // 2:
+            groups += group[:half], group[half:]
+    return accepted
 
 
 def _is_safe(clean: Document, edits: list[Edit], trailer_titles: list[str]) -> bool:
@@ -129,7 +148,7 @@ def _is_safe(clean: Document, edits: list[Edit], trailer_titles: list[str]) -> b
             and [each.title for each in edited.elements[count:] if each.data] == trailer_titles
             and annotations.stripped(edited) == file.text
         )
-    except ReadError:
+    except (ReadError, LimitError):
         return False
 
 
