@@ -264,14 +264,13 @@ class Worlds:
     def _table(self, title, state):
         statement, chance = self.sketch.statements[title], 0
         rows = itertools.product(*(self.states(given).items() for given in statement.given))
-        for parents, written in zip(rows, statement.table, strict=True):
+        for parents, entries in zip(rows, statement.table, strict=True):
             row = f"[{','.join(name for name, _ in parents)}]" if parents else ""
-            ids, entries = [f"{title}.table{row}.{name}" for name in statement.states], written
-            for id, old in zip(ids, written, strict=True):
-                if id in self.changed:
-                    new = np.asarray(self.changed[id], float)
-                    rest = [x / (1 - old) if old < 1 else 1 / (len(ids) - 1) for x in written]
-                    entries = [new if other == id else (1 - new) * x for other, x in zip(ids, rest, strict=True)]
+            ids = [f"{title}.table{row}.{name}" for name in statement.states]
+            for id in [id for id in self.changed if id in ids]:
+                old, new = entries[ids.index(id)], np.asarray(self.changed[id], float)
+                rest = [x / (1 - old) if old < 1 else 1 / (len(ids) - 1) for x in entries]
+                entries = [new if other == id else (1 - new) * x for other, x in zip(ids, rest, strict=True)]
             self.numbers |= {id: (entry, False) for id, entry in zip(ids, entries, strict=True)}
             here = math.prod(event for _, event in parents)
             chance = chance + here * sum((state == index) * entry for index, entry in enumerate(entries))

@@ -213,7 +213,8 @@ def random_suppositions(sketch, seed):
     """Keyword arguments for `analyze` under which the findings can still hold."""
     rng, worlds = random.Random(seed), Oracle(sketch).worlds()
     titles, links = list(sketch.statements), [link.id for link in worlds.structure.links]
-    numbers = [id for id in worlds.numbers if not id.endswith((".false", ".high"))]  # these follow from the others
+    idle = [link.number_id("otherwise") for link in worlds.structure.links if link.keys.get("holds", 1) == 1]
+    numbers = [id for id in worlds.numbers if id not in idle and not id.endswith((".false", ".high"))]
     while True:
         title, number = rng.choice([*titles, *sketch.arguments]), rng.choice(numbers)
         options = {

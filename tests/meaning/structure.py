@@ -76,8 +76,10 @@ class Structure:
         sketch = self.sketch
         last = {title: steps[-1].conclusion for title, steps in sketch.arguments.items()}
 
-        def keys_and_owner(id, source, own):
+        def keys_and_owner(id, source, own, is_step=False):
             shared = sketch.argument_keys.get(source, {}) if source in last else sketch.statements[source].keys
+            if not own and not shared and source in last and not is_step:  # the relation starts at the conclusion
+                return keys_and_owner(id, last[source], own)
             return (own, id) if own else (shared, source)
 
         for title, steps in sketch.arguments.items():
@@ -86,7 +88,7 @@ class Structure:
                 id, premises = f"{title}->{step.conclusion}", step.uses or previous + step.premises
                 deductive = sketch.strict or step.rule == "modus ponens"
                 default = math.inf if deductive else self.default("inference", 16, rule=step.rule)
-                keys, owner = keys_and_owner(id, title, step.keys)
+                keys, owner = keys_and_owner(id, title, step.keys, is_step=True)
                 yield Link(id, premises, step.conclusion, "+", "reason", keys, owner, default, True, False)
                 previous = [step.conclusion]
         for relation in sketch.relations:

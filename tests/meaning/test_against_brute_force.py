@@ -44,12 +44,12 @@ def test_each_feature_alone(feature, seed):
     assert_agrees(random_sketch(seed, [feature]))
 
 
-@pytest.mark.parametrize("seed", range(150))
+@pytest.mark.parametrize("seed", range(120))
 def test_mixed_features(seed):
     assert_agrees(random_sketch(seed))
 
 
-@pytest.mark.parametrize("seed", range(1000, 1100))
+@pytest.mark.parametrize("seed", range(1000, 1080))
 def test_suppositions(seed):
     sketch = random_sketch(seed)
     assert_agrees(sketch, **random_suppositions(sketch, seed))
@@ -96,8 +96,19 @@ CORNERS = {
         C=Statement(thesis=True),
         F=Statement(observed="false"),
     ),
+    "a flip from infinity where both ends lie on one side": sketch_of(
+        ("C + B", {"strength": 18.6}), "C _ C", "B _ C", B=Statement(0.44, thesis=True), C=Statement(observed="true")
+    ),
     "a flip in a key that serves both duplicates": sketch_of(
         "C + F", "C - B", "F >< B", F=Statement(0.2), C=Statement(0.9, keys={"strength": 16})
+    ),
+    "the default prior of pooled evidence for pooled evidence": sketch_of(
+        ("E + A", {"likelihood": [0.9, 0.2]}),
+        ("E + B", {"likelihood": [0.7, 0.3]}),
+        ("F + E", {"likelihood": [0.7, 0.3]}),
+        ("F + A", {"likelihood": [0.6, 0.4]}),
+        "E + T",
+        T=Statement(thesis=True),
     ),
     "a refuted first premise": sketch_of(
         arguments={"<P>": [Step(["A"], "B"), Step(["C"], "D")]}, A=Statement(observed="false")

@@ -98,11 +98,9 @@ def every_number(text, thesis, rename=str):
 def test_the_order_of_lines_and_the_titles_change_no_number(seed):
     rng = random.Random(seed)
     features = [feature for feature in FEATURES if rng.random() < 0.5]
-    sketch = next(
-        sketch
-        for sketch in (random_sketch(1000 * seed + attempt, features) for attempt in range(1000))
-        if not Oracle(sketch).structure.circular
-    )
+    structures = (Oracle(random_sketch(1000 * seed + attempt, features)).structure for attempt in range(1000))
+    # Of two equally strong duplicates, the first is the one that counts.
+    sketch = next(each.sketch for each in structures if not each.circular and not each.duplicates)
 
     def rename(text):  # its own inverse, and it reverses the alphabetical order
         return re.sub(r"\b[A-G]\b", lambda title: "GFEDCBA"["ABCDEFG".index(title[0])], text)

@@ -11,6 +11,7 @@ from meaning.agreement import same
 from meaning.sketches import Relation, Sketch, Statement, argdown
 
 PRIOR = 0.3
+LOG_2 = math.log(2)
 
 
 def logit(chance):
@@ -46,39 +47,48 @@ def convolved(reasons, unit, start=PRIOR):
     return float(chances @ sigmoid(logit(start) + unit * (lowest + np.arange(len(chances)))))
 
 
+def named_reasons(count):
+    rng = random.Random(0)
+    return [(rng.randint(5, 95) / 100, (-1) ** index * rng.choice([1, 2, 3, 4, 7]) * LOG_2) for index in range(count)]
+
+
+def while_on(reasons, index, weight):
+    """The claim's belief while one reason is on, had it this weight."""
+    return convolved(reasons[:index] + reasons[index + 1 :], LOG_2, sigmoid(logit(PRIOR) + weight))
+
+
 def test_two_hundred_reasons_of_named_strengths_are_exact():
-    rng, unit = random.Random(0), math.log(2)
-    reasons = [(rng.randint(5, 95) / 100, (-1) ** index * rng.choice([1, 2, 3, 4, 7]) * unit) for index in range(200)]
-    belief = convolved(reasons, unit)
-    threshold = belief + 0.01
-    result = argodds.analyze(claim_with(reasons), threshold=threshold)
-    links, numbers = ({each.id: each for each in results} for results in (result.links, result.numbers))
+    reasons = named_reasons(200)
+    result, belief = argodds.analyze(claim_with(reasons), numbers=False), convolved(reasons, LOG_2)
+    links = {link.id: link for link in result.links}
     assert result.exact
     assert result.statements["C"].belief == same(belief)
-    assert convolved(reasons, unit, numbers["C.prior"].flips_at) == same(threshold)
-    for index in range(0, 200, 9):
-        (prior, weight), others = reasons[index], reasons[:index] + reasons[index + 1 :]
-
-        def if_on(weight, others=others):
-            return convolved(others, unit, sigmoid(logit(PRIOR) + weight))
-
-        on, off, found = if_on(weight), if_on(0), result.statements[f"R{index}"]
+    for index, (prior, weight) in enumerate(reasons):
+        on, off, found = while_on(reasons, index, weight), while_on(reasons, index, 0), result.statements[f"R{index}"]
         assert (found.belief, found.if_true, found.if_false) == same((prior, on, off))
         assert links[f"R{index}->C"].thesis_without == same(off)
         assert links[f"R{index}->C"].bayes_factor == same(math.exp(logit(belief) - logit(off)))
 
+
+def test_derivatives_and_flips_among_forty_reasons():
+    reasons = named_reasons(40)
+    threshold = convolved(reasons, LOG_2) + 0.01
+    numbers = {number.id: number for number in argodds.analyze(claim_with(reasons), threshold=threshold).numbers}
+    assert convolved(reasons, LOG_2, numbers["C.prior"].flips_at) == same(threshold)
+    for index, (prior, weight) in enumerate(reasons):
+        on, off = while_on(reasons, index, weight), while_on(reasons, index, 0)
         number, flip = numbers[f"R{index}.prior"], (threshold - off) / (on - off)
         assert number.derivative == same(on - off)
         assert number.flips_at == same(flip if 0 < flip < 1 else None)
 
         number, sign = numbers[f"R{index}->C.strength"], math.copysign(1, weight)
-        slope = prior * (if_on(weight + 1e-4) - if_on(weight - 1e-4)) / 2e-4
+        slope = prior * (while_on(reasons, index, weight + 1e-4) - while_on(reasons, index, weight - 1e-4)) / 2e-4
         assert number.derivative == closely(sign * slope / number.value, 1e-6)
-        if number.flips_at is None:
-            assert sign < 0
-            assert off < threshold
-        else:
-            assert prior * if_on(sign * math.log(number.flips_at)) + (1 - prior) * off == same(threshold)
+        highest = prior + (1 - prior) * off if sign > 0 else off
+        assert (number.flips_at is None) == (highest < threshold)
+        if number.flips_at is not None:
+            on = while_on(reasons, index, sign * math.log(number.flips_at))
+            assert prior * on + (1 - prior) * off == same(threshold)
 
 
 def test_forty_arbitrary_strengths_are_within_a_thousandth_and_say_so():
