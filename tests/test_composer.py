@@ -12,9 +12,10 @@ import pytest
 import argodds
 from argdown.comparison import official_shape, our_shape
 from argodds_converters.argdown.composer import compose
-from argodds_schemas.keys import LinkKeys, StatementKeys, Table
+from argodds_schemas.keys import LinkKeys, StatementKeys
 from argodds_schemas.maps import Link, Map, Origin, Statement
 from argodds_schemas.problems import ArgoddsError, WriteError
+from argodds_schemas.tables import Table
 from official import needs_official, parse_all
 
 ROOT = Path(__file__).parent.parent

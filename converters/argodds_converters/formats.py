@@ -40,13 +40,14 @@ class Format(NamedTuple):
         return import_module(self.module)
 
 
+_XML = r"\A(?=\s*<)(?s:.*?)"
 _NETWORKS = "argodds_converters.networks"
 ARGDOWN = Format("argdown", (".argdown", ".ad", ".adown", ".argdn"), "argodds_converters.argdown")
 BUILT_IN = (
     ARGDOWN,
+    Format("xdsl", (".xdsl",), f"{_NETWORKS}.genie", True, rf"{_XML}<smile\b"),
+    Format("xmlbif", (".xmlbif", ".xml", ".bifxml", ".xbif"), f"{_NETWORKS}.xmlbif", True, rf"{_XML}<(?i:X?BIF)\b"),
     Format("dne", (".dne", ".dnet"), f"{_NETWORKS}.netica", True, r"~->\[DNET-1\]->~|^\s*bnet\s+\w+\s*\{"),
-    Format("xdsl", (".xdsl",), f"{_NETWORKS}.genie", True, r"<smile\s+\w+="),
-    Format("xmlbif", (".xmlbif", ".xml", ".bifxml", ".xbif"), f"{_NETWORKS}.xmlbif", True, r"<(?i:X?BIF)\s+\w+="),
     Format("bif", (".bif",), f"{_NETWORKS}.bif", True, r"^\s*network\s+[^\s{]+\s*\{"),
     Format("net", (".net",), f"{_NETWORKS}.hugin", True, r"^\s*net\s*\{"),
 )

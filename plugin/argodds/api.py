@@ -156,7 +156,7 @@ def verify(argument_map: Map, **suppose: Unpack[Suppose]) -> float:
 
     ours = beliefs(argument_map, **suppose)
     theirs = pgmpy_networks.beliefs(to_pgmpy(argument_map, **suppose), list(ours))
-    return max(abs(ours[key] - theirs[key]) for key in ours)
+    return max((abs(ours[key] - theirs[key]) for key in ours), default=0.0)
 
 
 def _input_file(

@@ -2,14 +2,12 @@
 
 import re
 from collections.abc import Mapping
-from functools import cached_property
 from typing import TYPE_CHECKING, Annotated, Literal
 
-import numpy as np
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, PlainValidator, WithJsonSchema
 
-from argodds_schemas.network import Array
 from argodds_schemas.numbers import NumberError, probability, strength
+from argodds_schemas.tables import Table
 
 # Keys that are reserved for features still to come. Using one is an error, since ignoring it would give wrong beliefs.
 RESERVED_KEYS = frozenset(
@@ -17,21 +15,6 @@ RESERVED_KEYS = frozenset(
 )
 ROLES = frozenset({"outcome", "hypothesis", "evidence"})
 RESERVED_ROLES = frozenset({"report", "assumption"})
-
-
-class Table(tuple[tuple[float, ...], ...]):
-    """The rows of a table, which can be had as an array too."""
-
-    @classmethod
-    def of(cls, array: Array) -> "Table":
-        table = cls(map(tuple, array.tolist()))
-        table.array = array
-        return table
-
-    @cached_property
-    def array(self) -> Array:
-        """Empty if the rows are not of one length."""
-        return np.array(self if len(set(map(len, self))) == 1 else [])
 
 
 def _lowercase(word: object) -> object:
@@ -44,6 +27,14 @@ def _as_list(value: object) -> object:
 
 def _as_rows(value: object) -> object:
     return [value] if isinstance(value, list) and value and not isinstance(value[0], list) else value
+
+
+def _table(rows: tuple[tuple[float, ...], ...]) -> Table:
+    uneven = [index for index, row in enumerate(rows, 1) if len(row) != len(rows[0]) or not row]
+    if uneven or not rows:
+        problem = f"row {uneven[0]} has {len(rows[uneven[0] - 1])} entries" if uneven else "there are no rows"
+        raise NumberError(problem, "Give every row one entry for each state, with points for decimals.")
+    return Table(rows)
 
 
 def _two_items(value: object) -> object:
@@ -79,7 +70,7 @@ Names = Annotated[tuple[str, ...], BeforeValidator(_as_list)]
 if TYPE_CHECKING:
     Rows = Table
 else:
-    Rows = Annotated[tuple[tuple[Probability, ...], ...], BeforeValidator(_as_rows), AfterValidator(Table)]
+    Rows = Annotated[tuple[tuple[Probability, ...], ...], BeforeValidator(_as_rows), AfterValidator(_table)]
 State = Annotated[str | None, PlainValidator(_state), WithJsonSchema({"type": ["boolean", "string", "null"]})]
 Reading = Annotated[Literal["reason", "evidence", "cause"], BeforeValidator(_lowercase)]
 

@@ -90,6 +90,15 @@ class Map:
     def __repr__(self) -> str:
         return f"<Map of {len(self.statements)} statements and {len(self.links)} links>"
 
+    def table_parents(self) -> dict[str, list[str]]:
+        """The keys of the statements that each table is given."""
+        known = self.statements
+        return {
+            key: [name if name in known else self.find(name, statement.place_of("given")).key for name in given]
+            for key, statement in known.items()
+            if (given := statement.keys.given)
+        }
+
     def find(self, name: str, place: Place | None = None) -> Statement:
         """The statement that a person means by a name: its key, or else the only key that is spelled much like it."""
         if name in self.statements:

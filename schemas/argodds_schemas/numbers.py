@@ -6,9 +6,6 @@ from fractions import Fraction
 
 STRENGTHS = {"weak": 2.0, "moderate": 4.0, "strong": 8.0, "very strong": 16.0, "decisive": 128.0, "absolute": math.inf}
 
-ROW_ROUNDING = 0.0101  # how far from 1 a row of a table may add up, as 0.33, 0.33, 0.33 does
-ROW_UNNOTICED = 1e-5  # and how far without a note
-
 _DECIMAL = r"([+-]?(?:\d+\.?\d*|\.\d+)(?:e[+-]?\d{1,3})?)"
 _PLAIN = re.compile(rf"{_DECIMAL} ?(%?)")
 _RATIO = re.compile(rf"{_DECIMAL} ?(/|:| in ) ?{_DECIMAL}")

@@ -33,7 +33,7 @@ SOUND = ("same", "misread", "refused", "rejected", "lenient")
 
 def annotated(text: str, **where: Any) -> str:
     argument_map = argodds.loads(text, **where)
-    analysis = argodds.analyze(argument_map, numbers=False) if argument_map.statements else None
+    analysis = argodds.analyze(argument_map, numbers=False)
     return argodds.render(argument_map, analysis=analysis).text
 
 

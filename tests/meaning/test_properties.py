@@ -80,6 +80,11 @@ def test_two_statements_that_oppose_each_other_gain_no_belief_by_it(text):
     assert found["U"] <= 0.5 + 1e-9
 
 
+def test_undercuts_in_a_circle_all_stay_on():
+    text = "[T]\n  + [U]\n  + [V]\n\n[U]\n  _ [V]\n    _ [W]\n      _ [U]\n"
+    assert argodds.beliefs(argodds.loads(text), observe=dict.fromkeys("UVW", True))["T"] == same(0.5)
+
+
 def every_number(text, thesis, rename=str):
     """The results by name. Those of priors go by size alone, as either of two contradictories may hold the prior."""
     result = argodds.analyze(argodds.loads(text), thesis=thesis)

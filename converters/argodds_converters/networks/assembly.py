@@ -10,8 +10,9 @@ import numpy as np
 
 from argodds_schemas.belief_networks import Node
 from argodds_schemas.maps import MAX_STATEMENTS
-from argodds_schemas.numbers import ROW_ROUNDING, ROW_UNNOTICED
+from argodds_schemas.network import Array
 from argodds_schemas.problems import LimitError, Note, ReadError, listing, suggestion
+from argodds_schemas.tables import ROUNDING, UNNOTICED, Table
 
 FIELD_PREFIX = "argodds_"  # of the name of each of `fields` in a file
 RESULTS_MARK = "[argodds] "  # opens the last paragraph of a comment, which holds `results`
@@ -60,10 +61,11 @@ def assemble(drafts: Sequence[Draft], file_name: str, notes: list[Note]) -> dict
         )
     if not nodes:
         names = f", only {listing(by_id)}" if by_id else ""
-        raise ReadError(
-            f"{file_name}: has no chance node whose belief is well defined{names}",
-            drafts[0].node.place if drafts else None,
+        problem, fix = (
+            f"there is no chance node whose belief is well defined{names}",
+            "Add one, or enter the decisions.",
         )
+        raise ReadError(problem, drafts[0].node.place, fix) if drafts else ReadError(f"{file_name}: {problem}", fix=fix)
     return _with_two_states(nodes)
 
 
@@ -105,26 +107,30 @@ def _checked(node: Node, parent_sizes: list[int], notes: list[Note]) -> Node:
         )
         return replace(node, table=np.full((rows, size), 1 / size))
     if node.table.size != rows * size:
+        require_small(node, rows * size - node.table.size)
         message = f"the table of '{node.id}' has {node.table.size:,} entries, but needs {rows * size:,}"
         raise ReadError(
             message, node.place, f"Give it {rows:,} rows of {size}, one for each combination of its parents."
         )
-    table = node.table.reshape(rows, size)
-    unknown = np.isnan(table).all(axis=1, keepdims=True)
-    if unknown.any():
-        table = np.where(unknown, 1 / size, table)
-        message = f"the table of '{node.id}' has no numbers in {unknown.sum():,} of its rows, which are taken as even."
-        notes.append(Note("no-table", message, node.place))
-    if not ((table >= 0) & (table < 1e100)).all():  # larger ones could overflow the sum
+    entries = node.table.reshape(rows, size)
+    if not 0 <= entries.min() <= entries.max() < 1e100:  # larger ones could overflow the sum
+        entries = _with_even_rows(node, entries, notes)
+    table = Table(entries)
+    if table.error > ROUNDING:
+        raise ReadError(table.worst_row(node.id), node.place, "Make each row add up to 1.")
+    if table.error > UNNOTICED:
+        notes.append(Note("rounded", f"{table.worst_row(node.id)}. Each row is scaled to add up to 1.", node.place))
+    return replace(node, table=table.chances)
+
+
+def _with_even_rows(node: Node, entries: Array, notes: list[Note]) -> Array:
+    unknown = np.isnan(entries).all(axis=1, keepdims=True)
+    entries = np.where(unknown, 1 / entries.shape[1], entries)
+    if not 0 <= entries.min() <= entries.max() < 1e100:
         raise ReadError(f"the table of '{node.id}' has an entry that is not a probability", node.place, "Correct it.")
-    totals = table.sum(axis=1)
-    worst = int(np.abs(totals - 1).argmax())
-    problem = f"row {worst + 1} of the table of '{node.id}' adds up to {totals[worst]:.6g}"
-    if abs(totals[worst] - 1) > ROW_ROUNDING:
-        raise ReadError(problem, node.place, "Make each row add up to 1.")
-    if abs(totals[worst] - 1) > ROW_UNNOTICED:
-        notes.append(Note("rounded", f"{problem}. Each row is scaled to add up to 1.", node.place))
-    return replace(node, table=table / np.where(np.abs(totals - 1) < 1e-14, 1, totals)[:, None])
+    message = f"the table of '{node.id}' has no numbers in {unknown.sum():,} of its rows, which are taken as even."
+    notes.append(Note("no-table", message, node.place))
+    return entries
 
 
 def require_small(node: Node, cells: int) -> None:
@@ -139,6 +145,7 @@ def _with_two_states(nodes: dict[str, Node]) -> dict[str, Node]:
     single = {node.id for node in nodes.values() if len(node.states) == 1}
     padded = dict(nodes)
     for node in nodes.values() if single else ():
+        require_small(node, node.table.size << len(single.intersection(node.parents)))
         table = node.table.reshape(*(len(nodes[parent].states) for parent in node.parents), -1)
         for axis, parent in enumerate(node.parents):
             table = table.repeat(1 + (parent in single), axis=axis)

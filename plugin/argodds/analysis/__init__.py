@@ -10,6 +10,8 @@ question of the form "what if this table were different?", and is answered from 
     advice                  notes that need numbers
 """
 
+from typing import Any
+
 from argodds.analysis import advice, effects, numbers
 from argodds.analysis.model import Model, max_cells
 from argodds.analysis.study import Study
@@ -22,6 +24,8 @@ from argodds_schemas.results import Analysis
 
 def beliefs(argument_map: Map, changes: Changes, memory: float) -> dict[str, float]:
     network = compile_map(argument_map, changes, max_cells(memory))
+    if not network.statements:
+        return {}
     model = Model(argument_map, network, network.factors, max_cells(memory))
     logs = model.marginals(network.values)
     rows = [model.first_states[variable] + state for variable, state in network.statements.values()]
@@ -31,21 +35,24 @@ def beliefs(argument_map: Map, changes: Changes, memory: float) -> dict[str, flo
 def analyze(argument_map: Map, changes: Changes, memory: float, threshold: float, with_numbers: bool) -> Analysis:
     study = Study(argument_map, changes, memory)
     network = study.network
+    results: dict[str, Any] = {"statements": {}, "links": (), "findings": (), "numbers": ()}
     alone, notes = {}, advice.on_structure(study)
     if network.findings or advice.needs_prior_beliefs(study):
         before = study.propagate(study.keeping(()))
         alone, notes = effects.factors_alone(study, before), notes + advice.on_prior_beliefs(study, before)
         del before
-    posterior = study.propagate(study.parameters)
+    if network.statements:
+        posterior = study.propagate(study.parameters)
+        results["statements"] = effects.statement_results(study, posterior)
+        results["links"] = effects.link_results(study, posterior)
+        results["findings"] = effects.finding_results(study, posterior, alone)
+        results["numbers"] = numbers.number_results(study, posterior, threshold) if with_numbers else ()
     return Analysis.model_construct(
         exact=network.exact,
         threshold=threshold,
         supposed=changes,
         theses=tuple(study.theses.keys),
-        statements=effects.statement_results(study, posterior),
-        links=effects.link_results(study, posterior),
-        findings=effects.finding_results(study, posterior, alone),
-        numbers=numbers.number_results(study, posterior, threshold) if with_numbers else (),
+        **results,
         notes=tuple(sorted([*argument_map.notes, *network.notes, *study.theses.notes, *notes], key=_position)),
     )
 

@@ -13,10 +13,13 @@ from argodds_schemas.network import Array
 
 Response = Callable[[Array, Array], Array]  # which numbers, and values (number, case), to log-odds (number, case)
 
-_SHIFTS = np.array([0, 1, 2, 4, 6, 8, 16, 64, 740.0])
+_SHIFTS = np.array([1, 2, 4, 8, 32, 740.0])
+_LANDMARKS = np.array([-8, -4, -2, -1, -0.5, 0, 0.25, 0.5, 0.75, 1, 1.5, 2, 4, 8])  # tried wherever a number starts
 _NODES = -np.cos(np.linspace(0, np.pi, 17))
 _TO_COEFFICIENTS = np.linalg.inv(chebyshev.chebvander(_NODES, len(_NODES) - 1))
-_WIDEST_TO_INTERPOLATE = 2.0 + 1e-9
+_FIT = 1e-9  # in log-odds: the last coefficients of a polynomial that fits
+_FLAT = 1e-3  # or the range of a response whose rounding noise no polynomial would fit
+_MOST_ROUNDS = 10
 _TOUCHING = 1e-10  # to come this close to the threshold is not yet to cross it
 _STEP = 4e-3
 _FORWARD_DIFFERENCE = np.array([-25, 48, -36, 16, -3]) / (12 * _STEP)
@@ -56,29 +59,32 @@ def slopes(response: Response, numbers: Array, scale: Scale) -> Array:
     return np.where(np.isinf(scale.values) | np.isnan(per_value), 0.0, per_value)
 
 
-def crossings(response: Response, numbers: Array, scale: Scale, level: float, may_overshoot: bool = False) -> Array:
+def crossings(response: Response, numbers: Array, scale: Scale, level: float, only_shifts: bool = False) -> Array:
     """The nearest value of each number at which the response crosses a level, or NaN.
 
-    With `may_overshoot`, the response is also asked about strengths below their floor, which keeps all shifts equal.
+    With `only_shifts`, every number is tried at exactly the same shifts, even below its floor.
     """
-    start = scale.position(scale.values)
-    lowest = np.where(scale.is_strength & (not may_overshoot), np.log(scale.floors), -700.0)
-    highest = np.where(scale.is_strength, np.inf, np.maximum(start, 36.0))
-    positions = np.clip(start[:, None] + np.concatenate([_SHIFTS, -_SHIFTS[1:]]), lowest[:, None], highest[:, None])
+    start = scale.position(scale.values)[:, None]
+    tried = start + np.concatenate([_SHIFTS, -_SHIFTS])
+    if not only_shifts:
+        lowest = np.where(scale.is_strength, np.log(scale.floors), -700.0)[:, None]
+        highest = np.where(scale.is_strength[:, None], np.inf, np.maximum(start, 36.0))
+        tried = np.clip(np.hstack([tried, np.tile(_LANDMARKS, (len(start), 1))]), lowest, highest)
+    positions = np.hstack([start, tried])
     margins = response(numbers, scale.at(positions)) - level
     side = np.sign(margins[:, :1])
     is_on_level = np.abs(margins[:, 0]) <= _TOUCHING
     found = np.where(is_on_level & (np.abs(margins) > _TOUCHING).any(axis=1), scale.values, np.nan)
+    with np.errstate(invalid="ignore"):
+        has_crossed = (margins * side < -_TOUCHING) & ~is_on_level[:, None]
 
-    upward = np.arange(len(_SHIFTS))
-    for columns in (upward, np.append(0, upward[1:] + upward[-1])):
-        with np.errstate(invalid="ignore"):
-            has_crossed = margins[:, columns] * side < -_TOUCHING
-        some = np.flatnonzero(has_crossed.any(axis=1) & ~is_on_level)
-        far = has_crossed[some].argmax(axis=1)
-        ends = positions[some, columns[far - 1]], positions[some, columns[far]]
-        roots = _refined(response, numbers[some], scale[some], level, side[some], *ends)
-        values = scale[some].at(roots[:, None])[:, 0]
+    for direction in (1, -1):
+        distance = direction * (positions - start)
+        far = np.where(has_crossed & (distance > 0), distance, np.inf).min(axis=1)
+        near = np.where(distance < far[:, None], distance, 0).max(axis=1)
+        some = np.flatnonzero(far < np.inf)
+        ends = (start[some, 0] + direction * each[some] for each in (near, far))
+        values = scale[some].at(_refined(response, numbers[some], scale[some], level, side[some], *ends)[:, None])[:, 0]
         is_allowed = ~scale.is_strength[some] | (values > scale.floors[some] * (1 + 1e-9))
         with np.errstate(invalid="ignore"):
             is_farther = np.abs(values - scale.values[some]) > np.abs(found[some] - scale.values[some])
@@ -89,30 +95,32 @@ def crossings(response: Response, numbers: Array, scale: Scale, level: float, ma
 def _refined(
     response: Response, numbers: Array, scale: Scale, level: float, side: Array, near: Array, far: Array
 ) -> Array:
-    """Narrow each bracket until a polynomial fits the response on it, and take that polynomial's root."""
+    """Narrow each bracket until a polynomial fits the response on it, and take its root. A jump has none."""
     roots = np.full(len(numbers), np.nan)
     left = np.arange(len(numbers))
-    while len(left):
+    for _ in range(_MOST_ROUNDS):
+        if not len(left):
+            break
         middle, half = (near + far) / 2, (far - near) / 2
         positions = middle[:, None] + half[:, None] * _NODES
         margins = (response(numbers[left], scale[left].at(positions)) - level) * side[left]
         crossed = np.maximum((margins < 0).argmax(axis=1), 1)
-        done = np.abs(far - near) <= _WIDEST_TO_INTERPOLATE
-        roots[left[done]] = middle[done] + half[done] * _polynomial_roots(margins[done], crossed[done])
-        rows = np.flatnonzero(~done)
+        with np.errstate(invalid="ignore"):
+            coefficients = _TO_COEFFICIENTS @ margins.T
+            fits = (np.abs(coefficients[-2:]).max(axis=0) < _FIT) | (np.ptp(margins, axis=1) < _FLAT)
+        if fits.any():
+            roots[left[fits]] = middle[fits] + half[fits] * _polynomial_roots(coefficients[:, fits], crossed[fits])
+        rows = np.flatnonzero(~fits)
         left, near, far = left[rows], positions[rows, crossed[rows] - 1], positions[rows, crossed[rows]]
     return roots
 
 
-def _polynomial_roots(margins: Array, crossed: Array) -> Array:
-    if not len(margins):
-        return np.empty(0)
+@np.errstate(all="ignore")
+def _polynomial_roots(coefficients: Array, crossed: Array) -> Array:
     low, high = _NODES[crossed - 1], _NODES[crossed]
-    with np.errstate(all="ignore"):
-        coefficients = _TO_COEFFICIENTS @ margins.T
-        derivative = chebyshev.chebder(coefficients)
-        roots: Array = (low + high) / 2
-        for _ in range(8):
-            step = chebyshev.chebval(roots, coefficients, False) / chebyshev.chebval(roots, derivative, False)
-            roots = np.clip(roots - step, low, high)
+    derivative = chebyshev.chebder(coefficients)
+    roots: Array = (low + high) / 2
+    for _ in range(8):
+        values, slopes = (chebyshev.chebvander(roots, len(each) - 1).T * each for each in (coefficients, derivative))
+        roots = np.clip(roots - np.nan_to_num(values.sum(axis=0) / slopes.sum(axis=0)), low, high)
     return roots

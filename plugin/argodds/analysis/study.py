@@ -49,7 +49,7 @@ class Study(Model):
         network = compile_map(argument_map, changes, max_cells(memory))
         self.theses = find_theses(argument_map, network.statements, changes.thesis)
         self._thesis_events = [network.statements[key] for key in self.theses.keys]
-        self.columns = max(network.sizes[variable] for variable, _ in self._thesis_events)
+        self.columns = max((network.sizes[variable] for variable, _ in self._thesis_events), default=2)
 
         factors = list(network.factors)
         conclusions = {

@@ -77,11 +77,11 @@ def _refuse_causal_cycles(builder: Builder, arcs: list[Arc]) -> None:
         elif arc.reading.kind == "cause":
             for variable, _ in arc.premises:
                 children.setdefault(variable, []).append(arc.event[0])
-    for key, statement in builder.map.statements.items():
-        for name in statement.keys.given or ():
-            parent = builder.map.find(name, statement.place_of("given")).key
+    for key, parents in builder.given.items():
+        for parent in parents:
             children.setdefault(builder.events[parent][0], []).append(builder.events[key][0])
-    for circle in strong_components(children, children):
+    # Every cycle has an arc that runs against the order of the file.
+    for circle in strong_components(children, [parent for parent, each in children.items() if min(each) <= parent]):
         if len(circle) > 1 or circle[0] in children.get(circle[0], ()):
             import networkx
 
@@ -99,7 +99,7 @@ def _without_circles(builder: Builder, arcs: list[Arc]) -> list[Arc]:
 
     def within(arc: Arc) -> list[Event]:
         """The premises by which a support belongs to a circle."""
-        circle = circles.get(arc.event) if arc.reading.sign > 0 else None
+        circle = circles.get(arc.favors) if arc.reading.kind != "constraint" else None
         return [premise for premise in arc.premises if circle and circles.get(premise) == circle]
 
     why = "it closes a circle of supports"
@@ -116,7 +116,7 @@ def _without_circles(builder: Builder, arcs: list[Arc]) -> list[Arc]:
     }
 
     def leads_away(arc: Arc) -> bool:
-        away = steps[circles[arc.event]] if within(arc) else {}
+        away = steps[circles[arc.favors]] if within(arc) else {}
         return any(away[arc.event[0]] >= away[variable] for variable, _ in within(arc))
 
     return _dropping(builder, arcs, leads_away, f"{why}, and leads no nearer to the thesis")
@@ -127,9 +127,10 @@ def _circles(arcs: list[Arc]) -> dict[Event, Event]:
     supported: dict[Event, list[Event]] = {}
     turning_points = []  # every circle has an arc that runs against the order of the file
     for arc in arcs:
-        for premise in arc.premises if arc.reading.link.type == "support" else ():
-            supported.setdefault(premise, []).append(arc.event)
-            if premise < arc.event:
+        favored = arc.favors  # to attack a statement is to support its contradictory
+        for premise in arc.premises if arc.reading.kind != "constraint" else ():
+            supported.setdefault(premise, []).append(favored)
+            if premise < favored:
                 turning_points.append(premise)
     circles: dict[Event, Event] = {}
     for circle in strong_components(supported, turning_points):
@@ -161,7 +162,7 @@ def _without_duplicates(builder: Builder, arcs: list[Arc]) -> list[Arc]:
             if first.conclusion == arc.conclusion and {*first.reading.link.premises} == {*reading.link.premises}:
                 continue
             weaker, kept[same] = (arc, first) if _weight(arc) <= _weight(first) else (first, arc)
-            if reading.kind == "reason" and first is not arc:
+            if reading.kind == "reason" and first.reading.number_id("strength") != reading.number_id("strength"):
                 kept[same].floor = max(kept[same].floor, math.exp(_weight(weaker) / kept[same].share))
         if first is not arc:
             dropped.add(weaker)

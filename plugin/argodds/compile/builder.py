@@ -35,6 +35,7 @@ class Builder:
         self.map = argument_map
         self.changes = changes
         self.max_cells = max_cells
+        self.given = argument_map.table_parents()
         self.sizes: list[int] = []
         self.about: list[str] = []
         self.helpers: dict[int, str] = {}
@@ -101,14 +102,13 @@ class Builder:
         lifts: int | None = None,
     ) -> int:
         """The parameter of a number that results list. It has an origin if the author stated it."""
-        if number_id not in self.numbers:
-            is_set = number_id in self.overrides
-            value = self.chosen(number_id, kind, value) if is_set else value
-            source = origin.source if origin and not is_set else None
-            is_default = origin is None and not is_set
-            number = Number(number_id, self.parameter(value), kind, value, is_default, statement, source, lifts)
-            self.numbers[number_id] = number
-        return self.numbers[number_id].parameter
+        if number_id in self.numbers:
+            return self.numbers[number_id].parameter
+        if number_id in self.overrides:
+            value, origin = self.chosen(number_id, kind, value), Origin(None)
+        parameter, source = self.parameter(value), origin.source if origin else None
+        self.numbers[number_id] = Number(number_id, parameter, kind, value, origin is None, statement, source, lifts)
+        return parameter
 
     def factor(
         self, formula: Formula, scope: Sequence[int], parameters: Sequence[int], entries: Array | None = None

@@ -22,6 +22,7 @@ class Priors:
         for key, statement in argument_map.statements.items() if builder.overrides else ():
             if f"{statement.name}.prior" in builder.overrides:
                 self._stated[events[key][0]] = statement
+        self._contradicted = {variable for variable, state in events.values() if state}
         self._granted = {events[key][0] for each in argument_map.structures.values() for key in each.premises}
         for link in argument_map.links.values() if self._granted else ():
             if link.argument:
@@ -34,15 +35,19 @@ class Priors:
         builder = self._builder
         self._used.add(variable)
         statement = self._stated.get(variable) or builder.map.statements[builder.about[variable]]
-        prior = statement.keys.prior
-        if prior is None:
-            is_granted, size = variable in self._granted, builder.sizes[variable]
-            prior = default_for(builder.map.settings.defaults, "premise" if is_granted else "prior", statement.tags)
-            if prior is None or size > 2:
-                prior = PRIOR_OF_A_GRANTED_PREMISE if is_granted else 1 / size
+        prior = self.default(variable) if statement.keys.prior is None else statement.keys.prior
         origin, lifts = statement.origins.get("prior"), builder.earning.get(variable)
         parameter = builder.number(f"{statement.name}.prior", "probability", prior, statement.key, origin, lifts)
         return parameter, builder.events[statement.key][1]
+
+    def default(self, variable: int) -> float:
+        builder = self._builder
+        is_granted, size = variable in self._granted, builder.sizes[variable]
+        tags = builder.map.statements[builder.about[variable]].tags
+        prior: float | None = default_for(builder.map.settings.defaults, "premise" if is_granted else "prior", tags)
+        if prior is None or size > 2 or variable in self._contradicted:  # rivals split evenly
+            return PRIOR_OF_A_GRANTED_PREMISE if is_granted else 1 / size
+        return prior
 
     def is_stated(self, variable: int) -> bool:
         return variable in self._stated

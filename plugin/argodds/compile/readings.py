@@ -6,11 +6,12 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from argodds.compile.builder import Builder
+from argodds.compile.graphs import strong_components
 from argodds_schemas.keys import MapDefaults
 from argodds_schemas.maps import Link, Map
 from argodds_schemas.network import NumberKind
 from argodds_schemas.numbers import STRENGTHS
-from argodds_schemas.problems import MeaningError
+from argodds_schemas.problems import MeaningError, listing
 from argodds_schemas.results import LinkKind
 
 _DEDUCTIVE = re.compile(
@@ -65,7 +66,7 @@ def conclusion_of(argument_map: Map, link: Link) -> str:
 
 def default_for(defaults: MapDefaults, key: str, tags: tuple[str, ...], schemes: tuple[str, ...] = ()) -> Any:
     """The author's default for a key: by scheme, else by tag, else for the whole map. None if there is none."""
-    for refined, names in ((defaults.schemes, schemes), (defaults.tags, tags)):
+    for refined, names in ((defaults.schemes, schemes), (defaults.tags, tags)) if tags or schemes else ():
         for name in names if refined else ():
             for written, values in refined.items():
                 if written.removeprefix("#").casefold() == name.casefold() and getattr(values, key) is not None:
@@ -99,7 +100,19 @@ def read_links(builder: Builder) -> dict[str, Reading]:
             problem = f"'{builder.name(link.target)}' has no outgoing link for this undercut to switch off"
             _refuse_keys(link, problem, "To doubt the statement itself, attack it with -.")
             builder.note("no-weight", f"{problem}.", link.place)
+    _break_circles_of_undercuts(builder, undercuts)
     return readings
+
+
+def _break_circles_of_undercuts(builder: Builder, undercuts: list[Reading]) -> None:
+    """If undercuts could switch each other off, nothing would say which prevails. So all stay on."""
+    for circle in strong_components({each: each.switchers for each in undercuts}, undercuts):
+        members = set(circle)
+        for undercut in circle:
+            undercut.switchers = [each for each in undercut.switchers if each not in members]
+        if len(circle) > 1:
+            message = f"{listing(each.link.id for each in circle)} form a circle, so none of them switches another off."
+            builder.note("undercut-circle", message, circle[0].link.place)
 
 
 def _read(builder: Builder, link: Link) -> Reading:
@@ -107,12 +120,11 @@ def _read(builder: Builder, link: Link) -> Reading:
     if link.type == "contradiction":
         _refuse_keys(link, "a contradiction is all or nothing", "For an attack by degrees, write - in place of ><.")
         return Reading(link, "contradiction")
-    given = None if link.at_link else argument_map.statements[link.target].keys.given
-    if given and link.type != "undercut" and link.argument is None:
-        place = argument_map.statements[link.target].place_of("given")
-        if all(any(argument_map.find(name, place).key == each for name in given) for each in link.premises):
+    given = builder.given.get(link.target)
+    if given and link.premises[0] in given and link.type != "undercut" and link.argument is None:
+        if link.origins:
             _refuse_keys(link, "the table gives this link its numbers", "Change the table, or take it out of 'given'.")
-            return Reading(link, "table")
+        return Reading(link, "table")
 
     reading = Reading(link, "reason")
     if link.type == "undercut" or link.at_link or link.target in argument_map.structures:
@@ -154,6 +166,8 @@ def _default_strength(defaults: MapDefaults, link: Link) -> float:
 
 def _read_keys(reading: Reading) -> None:
     link = reading.link
+    if len(link.origins) == 1 and "strength" in link.origins:
+        return
     stated = [key for key in link.origins if key in _KIND_OF_KEY]
     if len(stated) > 1:
         message = f"a link has one kind, so '{stated[0]}' and '{stated[1]}' cannot both have an effect"

@@ -40,11 +40,7 @@ class Starts:
                 for variable, _ in (arc.event, *arc.premises[: arc.reading.is_backward]):
                     self._others.setdefault(variable, []).append(arc)
         for key, statement in builder.map.statements.items():
-            if (
-                statement.origins
-                and statement.origins.keys() & {"table", "given"}
-                and key not in builder.map.structures
-            ):
+            if ("table" in statement.origins or "given" in statement.origins) and key not in builder.map.structures:
                 self._others.setdefault(builder.events[key][0], []).append(statement)
 
     def of(self, variable: int) -> Start:
@@ -68,7 +64,7 @@ class Starts:
 
     def _table(self, statement: Statement) -> Start:
         builder = self._builder
-        parents = [builder.map.find(name, statement.place_of("given")) for name in statement.keys.given or ()]
+        parents = [builder.map.statements[key] for key in builder.given.get(statement.key, ())]
         events = [builder.events[parent.key] for parent in parents]
         inputs = [self._gates.conjunction(statement.key, _COPY, [each])[0] if each[1] else each[0] for each in events]
         table = stated_table(builder, statement, parents)
@@ -129,7 +125,14 @@ class Starts:
         return parameter
 
     def _likelihoods(self, arc: Arc, needs_prior: bool) -> tuple[Likelihoods, list[int]]:
-        prior, state = self.priors.of(arc.event[0]) if needs_prior else (self._builder.constant(0.5), arc.event[1])
+        conclusion = arc.event[0]
+        if not needs_prior:
+            prior, state = self._builder.constant(0.5), arc.event[1]
+        elif len(self.evidence.get(conclusion, ())) > 1 and not self.priors.is_stated(conclusion):
+            # Stating this prior would make it the base of its own pool, so the default is no number to vary.
+            prior, state = self._builder.constant(self.priors.default(conclusion)), 0
+        else:
+            prior, state = self.priors.of(conclusion)
         return Likelihoods(arc.reading.key, arc.reading.sign < 0, state != arc.event[1]), [*self._pair(arc), prior]
 
     def _pair(self, arc: Arc) -> list[int]:

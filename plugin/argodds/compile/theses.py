@@ -26,9 +26,8 @@ def arrows(argument_map: Map) -> Iterator[tuple[str, str]]:
             targets = structure.premises if link.type == "support" else (last_step.target,)
         if link.type != "contradiction":
             yield from ((premise, target) for premise in link.premises for target in targets)
-    for key, statement in argument_map.statements.items():
-        for name in statement.keys.given or ():
-            yield argument_map.find(name, statement.place_of("given")).key, key
+    for key, parents in argument_map.table_parents().items():
+        yield from ((parent, key) for parent in parents)
 
 
 def find_theses(argument_map: Map, events: Mapping[str, Event], asked: str | None = None) -> Theses:
@@ -86,7 +85,7 @@ def _tops(part: list[str], events: Mapping[str, Event], above: Mapping[int, list
                 bits |= reaches.get(other, 0)
         reaches.update(dict.fromkeys(circle, bits))
     beneath = [0] * len(candidates)
-    for bits, count in Counter(reaches[events[key][0]] for key in part).items():
+    for bits, count in Counter(reaches[variable] for variable in first_of).items():
         while bits:
             beneath[bits.bit_length() - 1] += count
             bits ^= 1 << (bits.bit_length() - 1)

@@ -24,7 +24,7 @@ def add_variables(builder: Builder, readings: Mapping[str, Reading]) -> None:
     for key, statement in statements.items():
         if key in events:
             continue
-        events[key] = builder.variable(key, _size(statement) if statement.origins else 2), 0
+        events[key] = builder.variable(key, _size(statement) if "states" in statement.origins else 2), 0
         group = [key] if key in ties else []
         for member in group:
             variable, state = events[member]
@@ -39,7 +39,7 @@ def add_variables(builder: Builder, readings: Mapping[str, Reading]) -> None:
 
 
 def _size(statement: Statement) -> int:
-    states = statement.states if statement.keys.states is None else statement.keys.states
+    states = statement.keys.states or ()
     if len(states) < 2 or len(set(states)) < len(states):
         message = "a statement needs two or more states, each with a name of its own"
         raise MeaningError(message, statement.place_of("states"), "Write, for instance, states: [low, high].")

@@ -16,8 +16,8 @@ from typing import Any, NamedTuple
 from urllib.parse import quote, unquote
 
 import numpy as np
-from argodds_converters.argdown.composer import compose
 
+from argodds_converters.argdown.composer import compose
 from argodds_schemas.belief_networks import BeliefNetwork, Node
 from argodds_schemas.maps import Map
 from argodds_schemas.problems import ReadError

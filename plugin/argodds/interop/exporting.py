@@ -11,7 +11,7 @@ from argodds.interop.importing import NetworkSource
 from argodds_schemas.belief_networks import BeliefNetwork, Node
 from argodds_schemas.changes import Changes
 from argodds_schemas.maps import Map, Statement
-from argodds_schemas.problems import Note, listing
+from argodds_schemas.problems import Note, WriteError, listing
 from argodds_schemas.results import Analysis, rounded
 
 _LONGEST_ID = 30  # in Netica
@@ -23,6 +23,8 @@ _ABOUT = (
 
 
 def export(argument_map: Map, analysis: Analysis | None, changes: Changes, memory: float, name: str) -> BeliefNetwork:
+    if not argument_map.statements:
+        raise WriteError("this map has no statements, and a network needs a node")
     flat = flatten(argument_map, changes, memory)
     source = argument_map.source
     # A network that never was a map keeps its own titles, comments and picture, and has no map to carry.
@@ -65,7 +67,8 @@ def legal_ids(names: Iterable[str]) -> list[str]:
         if taken.get(name.lower()) != name or not name.isascii():
             spelled = name.replace("<", "lt_").replace(">", "gt_") if re.match(r"[<>]=?\s*[-\d]", name) else name
             words = re.findall(
-                r"[A-Za-z0-9]+", unicodedata.normalize("NFKD", spelled).encode("ascii", "ignore").decode()
+                r"[A-Za-z0-9]+",
+                unicodedata.normalize("NFKD", spelled.replace("ß", "ss")).encode("ascii", "ignore").decode(),
             )
             new = stem = re.sub(r"^(?![A-Za-z])", "x", "_".join(words))[:_LONGEST_ID].rstrip("_")
             while new.lower() in taken:

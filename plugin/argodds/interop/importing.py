@@ -5,13 +5,15 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any
 
-import numpy as np
-
 from argodds_converters.documents import InputFile
 from argodds_converters.names import UniqueNames
 from argodds_schemas.belief_networks import BeliefNetwork, Node
-from argodds_schemas.keys import LinkKeys, StatementKeys, Table
-from argodds_schemas.maps import TRUE_FALSE, Link, Map, Origin, Statement
+from argodds_schemas.keys import LinkKeys, StatementKeys
+from argodds_schemas.maps import TRUE_FALSE, Link, LinkType, Map, Origin, Statement
+from argodds_schemas.tables import Table
+
+_NO_STATEMENT_KEYS = StatementKeys.model_construct()
+_NO_LINK_KEYS = LinkKeys.model_construct()
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,14 +43,14 @@ def new_statement(key: str, node: Node) -> Statement:
     if title == node.id or title in comment:
         title = ""
     text = f"{title.rstrip('.')}. {comment}" if title and comment else title or comment
-    return Statement(key, key, text, StatementKeys.model_construct(), {}, place=node.place)
+    return Statement(key, key, text, _NO_STATEMENT_KEYS, {}, place=node.place)
 
 
 def with_table(statement: Statement, node: Node, keys: Mapping[str, str], states: tuple[str, ...] = ()) -> Statement:
     """The statement with a node's table and finding in place of its own. `states` names the node's states anew."""
     states = states or node.states
     stated: dict[str, Any] = {"states": states if states != TRUE_FALSE else None, "prior": None}
-    stated |= {"given": tuple(keys[parent] for parent in node.parents) or None, "table": Table.of(node.table)}
+    stated |= {"given": tuple(keys[parent] for parent in node.parents) or None, "table": Table(node.table)}
     if node.table.size == 2 and math.isclose(1 - node.table[0, 0], node.table[0, 1], rel_tol=1e-12):
         stated |= {"prior": float(node.table[0, 0]), "table": None}
     stated["observed"] = None if node.finding is None else states[node.states.index(node.finding)]
@@ -66,20 +68,12 @@ def arcs_into(
     node: Node, network: BeliefNetwork, keys: Mapping[str, str], statements: Mapping[str, Statement], ids: UniqueNames
 ) -> Iterator[Link]:
     """An arc is a support if, on average, the parent's first state makes the child's first state more likely."""
-    chances = node.table[:, 0].reshape([len(network.nodes[parent].states) for parent in node.parents])
-    no_keys = LinkKeys.model_construct()
-    for axis, parent in enumerate(node.parents):
-        by_state = np.moveaxis(chances, axis, 0)
-        is_attack = by_state[0].mean() < by_state[1:].mean() - 1e-12
-        premise, target = statements[keys[parent]], statements[keys[node.id]]
+    first_states, rows_before, target = node.table[:, 0], 1, statements[keys[node.id]]
+    mean = first_states.sum() / len(first_states)
+    for parent in node.parents:
+        size, premise = len(network.nodes[parent].states), statements[keys[parent]]
+        mean_if_first = first_states.reshape(rows_before, size, -1)[:, 0].sum() * size / len(first_states)
+        rows_before *= size
+        link_type: LinkType = "attack" if mean_if_first < mean - 1e-12 else "support"
         link_id = ids.claim(f"{premise.name}->{target.name}")
-        yield Link(
-            link_id,
-            "attack" if is_attack else "support",
-            (premise.key,),
-            target.key,
-            no_keys,
-            {},
-            link_id,
-            place=node.place,
-        )
+        yield Link(link_id, link_type, (premise.key,), target.key, _NO_LINK_KEYS, {}, link_id, place=node.place)

@@ -1,10 +1,10 @@
 """pgmpy's networks, both ways. Importing pgmpy takes seconds, so nothing else imports this module until it must."""
 
+import warnings
 from collections.abc import Sequence
 from typing import Any
 
 from pgmpy.factors.discrete import TabularCPD
-from pgmpy.inference import VariableElimination
 from pgmpy.models import DiscreteBayesianNetwork
 
 from argodds.interop.flattening import flatten
@@ -55,6 +55,9 @@ def from_pgmpy(model: Any) -> BeliefNetwork:
 
 def beliefs(model: Any, keys: Sequence[str]) -> dict[str, float]:
     """By pgmpy's variable elimination, under the network's findings."""
+    with warnings.catch_warnings(action="ignore", category=FutureWarning):  # about pgmpy's own imports
+        from pgmpy.inference import VariableElimination
+
     findings, inference = model.graph["findings"], VariableElimination(model)
     return {
         key: float(findings[key] == model.get_cpds(key).state_names[key][0])

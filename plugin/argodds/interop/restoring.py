@@ -124,7 +124,10 @@ class _Merger:
         for link_id in links:
             ids.claim(link_id)
         arrows = [
-            each for node in nodes for each in importing.arcs_into(node, self._network, self._keys, statements, ids)
+            arrow
+            for node in nodes
+            for arrow in importing.arcs_into(node, self._network, self._keys, statements, ids)
+            if arrow.premises[0] not in structures  # Argdown would move such an arrow to the argument's conclusion
         ]
         return replace(
             base, statements=statements, links=links | {each.id: each for each in arrows}, structures=structures

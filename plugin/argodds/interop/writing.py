@@ -3,12 +3,11 @@
 from dataclasses import replace
 from pathlib import Path
 
-from argodds_converters.argdown.composer import compose
-
 from argodds.analysis import analyze
 from argodds.interop.exporting import export, legal_ids, result_lines
 from argodds.interop.importing import NetworkSource
 from argodds_converters import argdown
+from argodds_converters.argdown.composer import compose
 from argodds_converters.documents import InputFile, Written
 from argodds_converters.formats import ARGDOWN, Format
 from argodds_schemas.belief_networks import BeliefNetwork

@@ -6,8 +6,8 @@ import numpy as np
 
 from argodds_schemas.belief_networks import Node
 from argodds_schemas.network import Array
-from argodds_schemas.numbers import ROW_ROUNDING
 from argodds_schemas.problems import ReadError, listing
+from argodds_schemas.tables import ROUNDING
 
 
 def deterministic(node: Node, outcomes: Sequence[str], rows: int) -> Array:
@@ -34,7 +34,7 @@ def noisy_max(node: Node, parameters: Array, strengths: Sequence[str], parent_si
         message = f"the noisy-MAX '{node.id}' has {parameters.size:,} parameters, but needs {count * size:,}"
         raise ReadError(message, node.place, "Give a row for each state of each parent, and one for the leak.")
     rows = parameters.reshape(count, size)
-    if (faulty := (rows < 0).any(axis=1) | (np.abs(rows.sum(axis=1) - 1) > ROW_ROUNDING)).any():
+    if (faulty := (rows < 0).any(axis=1) | (np.abs(rows.sum(axis=1) - 1) > ROUNDING)).any():
         message = f"row {faulty.argmax() + 1} of the parameters of '{node.id}' is not a distribution"
         raise ReadError(message, node.place, "Make each row add up to 1, with no entry below 0.")
     tails = rows[:, ::-1].cumsum(axis=1)[:, ::-1]
