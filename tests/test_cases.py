@@ -22,9 +22,7 @@ def test_beliefs_are_right_or_the_map_is_refused(run, case):
     assert beliefs == pytest.approx(case["beliefs"], abs=1e-6)
 
 
-@pytest.mark.parametrize(
-    "case", [case for case in ERRORS if "--do" not in case["args"]], ids=lambda case: case["name"]
-)
+@pytest.mark.parametrize("case", [case for case in ERRORS if "--do" not in case["args"]], ids=lambda case: case["name"])
 def test_faulty_input_gets_an_error_or_a_note(run, tmp_path, case):
     path = tmp_path / "map.argdown"
     path.write_text(case["argdown"])

@@ -143,7 +143,7 @@ def test_a_dense_map_is_refused_by_name(run):
     pairs = [f"[Both {a} {b}]\n  + [P{a}]\n  + [P{b}]" for a in range(40) for b in range(a)]
     result = run("analyze", "-", input="\n\n".join(pairs))
     assert result.exit_code == 1
-    assert "memory budget, because 'P" in result.stderr
+    assert "memory budget of 4 GB, because 'P" in result.stderr
 
 
 def test_the_terminal_view(run):

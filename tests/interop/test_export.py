@@ -83,6 +83,14 @@ def test_a_wide_claim_stays_small():
     assert_pgmpy_agrees(argument_map, "xmlbif")
 
 
+def test_many_different_strengths_make_one_table():
+    argument_map = argodds.loads(
+        "[C]: c\n" + "".join(f"  + [R{i}]: r {{strength: {1.1 + i**2 / 97}}}\n" for i in range(12))
+    )
+    assert sum(node.table.size for node in exported(argument_map)[1].values()) == 2**13 + 2 * 12
+    assert_pgmpy_agrees(argument_map, "xmlbif")
+
+
 def test_pyagrum_reads_the_xmlbif(tmp_path):
     for path in SUPPORTED_CASES:
         argument_map = argodds.read(path)

@@ -26,7 +26,7 @@ def beliefs(argument_map: Map, changes: Changes, memory: float) -> dict[str, flo
     network = compile_map(argument_map, changes, max_cells(memory))
     if not network.statements:
         return {}
-    model = Model(argument_map, network, network.factors, max_cells(memory))
+    model = Model(argument_map, network, network.factors, memory)
     logs = model.marginals(network.values)
     rows = [model.first_states[variable] + state for variable, state in network.statements.values()]
     return dict(zip(network.statements, model.state_chances(logs)[rows].tolist(), strict=True))

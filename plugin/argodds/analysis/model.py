@@ -7,7 +7,7 @@ import numpy as np
 
 from argodds.analysis.conflicts import explain_conflict
 from argodds.inference.arithmetic import Cells
-from argodds.inference.circuit import Circuit
+from argodds.inference.circuit import Circuit, bytes_needed
 from argodds.inference.ordering import TooCostlyError
 from argodds.inference.plan import make_plan
 from argodds.inference.tables import Tables
@@ -15,12 +15,13 @@ from argodds_schemas.maps import Map
 from argodds_schemas.network import UNOBSERVED, Array, Factor, Network
 from argodds_schemas.problems import LimitError, listing
 
-_BYTES_PER_CELL = 24  # for each column a value, a gradient and working space, and once more for the indices
+_GIGABYTE = 2**30
+_MOST_BYTES_PER_CELL = 2_500  # so that a plan far within the budget need not be costed in detail
 
 
 def max_cells(memory: float, columns: int = 1) -> float:
-    """How many cells fit a budget in gigabytes."""
-    return memory * 2**30 / (_BYTES_PER_CELL * (columns + 1))
+    """At most this many cells, each with a value and a gradient, fit a budget in gigabytes."""
+    return memory * _GIGABYTE / (16 * columns)
 
 
 def chances(logs: Array, complements: Array) -> Array:
@@ -34,16 +35,26 @@ def chances(logs: Array, complements: Array) -> Array:
 
 class Model:
     def __init__(
-        self, argument_map: Map, network: Network, factors: Sequence[Factor], limit: float, parts: Sequence[int] = ()
+        self,
+        argument_map: Map,
+        network: Network,
+        factors: Sequence[Factor],
+        memory: float,
+        columns: int = 1,
+        parts: Sequence[int] = (),
     ):
         self.map = argument_map
         self.network = network
         self.factors = factors
         self.parameters = network.values
         try:
-            self.plan = make_plan(network.sizes, factors, limit, parts)
+            self.plan = make_plan(network.sizes, factors, max_cells(memory, columns), parts)
         except TooCostlyError as error:
-            raise self._refusal(error, limit) from None
+            raise self._refusal(error.variables, error.cells / max_cells(1, columns), memory) from None
+        if sum(self.plan.cells) * columns * _MOST_BYTES_PER_CELL > memory * _GIGABYTE:
+            needed = bytes_needed(self.plan, columns) / _GIGABYTE
+            if needed > memory:
+                raise self._refusal(self.plan.largest, needed, memory)
         self.circuit = Circuit(self.plan)
         self.tables = Tables(factors, self.circuit)
         self.sizes = np.array(network.sizes, dtype=np.intp)
@@ -85,10 +96,10 @@ class Model:
         values = self.circuit.forward(self.tables.leaves(self.keeping(kept)))
         return not np.isneginf(values[self.root_rows]).any()
 
-    def _refusal(self, error: TooCostlyError, limit: float) -> LimitError:
-        keys = [key for key, _ in Counter(self.network.about[each] for each in error.variables).most_common()]
+    def _refusal(self, variables: Sequence[int], needed: float, memory: float) -> LimitError:
+        keys = [key for key, _ in Counter(self.network.about[each] for each in variables).most_common()]
         message = (
-            f"exact inference needs at least {error.cells / limit:.3g} times the memory budget, because "
+            f"exact inference needs at least {needed:.3g} GB, more than the memory budget of {memory:g} GB, because "
             f"{listing(self.map.statements[key].name for key in keys)} are all tied to each other"
         )
         fix = "Remove some of the links among them, or raise the budget with --memory."

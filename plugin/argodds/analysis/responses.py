@@ -64,7 +64,7 @@ def by_compiling(study: Study, numbers: Sequence[Number]) -> Response:
     def run(number: Number, value: float) -> float:
         changes = replace(study.changes, set={**study.changes.set, number.id: value})
         network = compile_map(study.map, changes, max_cells(study.memory))
-        model = Model(study.map, network, network.factors, max_cells(study.memory))
+        model = Model(study.map, network, network.factors, study.memory)
         variable, state = network.statements[study.theses.keys[study.part(number.statement)]]
         try:
             logs = model.marginals(network.values)[model.first_states[variable] :][: network.sizes[variable]]

@@ -75,7 +75,7 @@ class Study(Model):
         factors += [Factor(observations[network.sizes[v]], (v,), (extra + i,)) for i, v in enumerate(added)]
 
         parts = [self.theses.part_of[network.statements[key][0]] for key in network.about]
-        super().__init__(argument_map, network, factors, max_cells(memory, self.columns), parts)
+        super().__init__(argument_map, network, factors, memory, self.columns, parts)
         self.parameters = np.append(network.values, np.full(len(added), UNOBSERVED))
 
     def part(self, key: str) -> int:

@@ -8,6 +8,8 @@ families    each variable's table, from formulas and, for wide claims, tallies
 findings    what is known
 """
 
+from collections.abc import Collection
+
 from argodds.compile.arcs import weighted_arcs
 from argodds.compile.builder import Builder
 from argodds.compile.families import add_families
@@ -20,14 +22,15 @@ from argodds_schemas.maps import Map
 from argodds_schemas.network import Network
 
 
-def compile_map(argument_map: Map, changes: Changes, max_cells: float) -> Network:
+def compile_map(argument_map: Map, changes: Changes, max_cells: float, untallied: Collection[str] = ()) -> Network:
+    """The `untallied` statements get one table for all their reasons, however many those are."""
     builder = Builder(argument_map, changes, max_cells)
     readings = read_links(builder)
     add_variables(builder, readings)
     arcs = weighted_arcs(builder, readings)
     findings = chosen_findings(builder)
     gates = Gates(builder, readings, arcs, observed=findings.keys())
-    add_families(builder, arcs, gates)
+    add_families(builder, arcs, gates, untallied)
     gates.finish()
     add_findings(builder, findings)
     return builder.network()

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable, Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from argodds.compile.builder import Builder
 from argodds.compile.graphs import distances, strong_components
@@ -22,15 +22,14 @@ class Arc:
     event: Event  # of the conclusion
     share: float = 1.0  # of the link's log strength
     floor: float = 1.0  # the strength of a weaker duplicate that it stands for
+    favors: Event = field(init=False)  # the state of a two-valued conclusion that it raises
 
-    @property
-    def favors(self) -> Event:
-        """The state of a two-valued conclusion that it raises."""
-        return self.event if self.reading.sign > 0 else (self.event[0], 1 - self.event[1])
+    def __post_init__(self) -> None:
+        self.favors = self.event if self.reading.sign > 0 else (self.event[0], 1 - self.event[1])
 
 
 def weighted_arcs(builder: Builder, readings: Mapping[str, Reading]) -> list[Arc]:
-    arcs = [arc for arc in _all_arcs(builder, readings) if not _is_idle(builder, arc)]
+    arcs = [arc for arc in _all_arcs(builder, readings) if arc.favors not in arc.premises or not _is_idle(builder, arc)]
     _refuse_causal_cycles(builder, arcs)
     arcs = _without_circles(builder, arcs)
     if len(builder.sizes) < len(builder.events) or any(arc.reading.kind != "reason" for arc in arcs):
@@ -46,7 +45,7 @@ def _all_arcs(builder: Builder, readings: Mapping[str, Reading]) -> Iterable[Arc
         if reading.kind in ("undercut", "contradiction", "table"):
             continue
         link = reading.link
-        premises = tuple([events[key] for key in link.premises])
+        premises = tuple(map(events.__getitem__, link.premises))
         if link.target not in structures:
             yield Arc(reading, premises, link.target, events[link.target])
             continue
@@ -58,8 +57,8 @@ def _all_arcs(builder: Builder, readings: Mapping[str, Reading]) -> Iterable[Arc
 
 
 def _is_idle(builder: Builder, arc: Arc) -> bool:
-    """Whether a link only says again that a statement is itself."""
-    if arc.favors not in arc.premises or (arc.reading.sign < 0 and builder.sizes[arc.event[0]] > 2):
+    """Whether a link that favors one of its own premises only says again that a statement is itself."""
+    if arc.reading.sign < 0 and builder.sizes[arc.event[0]] > 2:
         return False
     link = arc.reading.link
     if arc.reading.sign < 0:

@@ -106,7 +106,8 @@ class Builder:
             return self.numbers[number_id].parameter
         if number_id in self.overrides:
             value, origin = self.chosen(number_id, kind, value), Origin(None)
-        parameter, source = self.parameter(value), origin.source if origin else None
+        parameter, source = len(self.values), origin.source if origin else None
+        self.values.append(value)
         self.numbers[number_id] = Number(number_id, parameter, kind, value, origin is None, statement, source, lifts)
         return parameter
 

@@ -1,5 +1,7 @@
 """Each statement's table: its start, then its causes, then its reasons."""
 
+from collections.abc import Collection
+
 from argodds.compile import formulas
 from argodds.compile.arcs import Arc
 from argodds.compile.builder import MAX_INPUTS, Builder
@@ -12,7 +14,7 @@ from argodds_schemas.problems import MeaningError
 _VERBATIM = Verbatim()
 
 
-def add_families(builder: Builder, arcs: list[Arc], gates: Gates) -> None:
+def add_families(builder: Builder, arcs: list[Arc], gates: Gates, untallied: Collection[str]) -> None:
     starts = Starts(builder, arcs, gates)
     reasons: dict[int, list[Arc]] = {}
     causes: dict[int, list[Arc]] = {}
@@ -40,7 +42,8 @@ def add_families(builder: Builder, arcs: list[Arc], gates: Gates) -> None:
             builder.factor(formula, (*start.inputs, variable), start.parameters)
         if variable in reasons:
             even_odds = Start(formulas.Prior(), [], [builder.constant(0.5)]) if is_evidence else None
-            _add_reasons(builder, gates, even_odds or start, reasons[variable])
+            is_wide = len(reasons[variable]) > MAX_INPUTS and builder.about[variable] not in untallied
+            _add_reasons(builder, gates, even_odds or start, reasons[variable], is_wide)
     starts.priors.refuse_unused()
     for key in builder.map.structures:
         argument = builder.map.statements[key]
@@ -57,7 +60,7 @@ def _require_only_parent(builder: Builder, arcs: list[Arc], with_parents: set[in
             raise MeaningError(message, arc.reading.link.place_of("as"), fix)
 
 
-def _add_reasons(builder: Builder, gates: Gates, start: Start, arcs: list[Arc]) -> None:
+def _add_reasons(builder: Builder, gates: Gates, start: Start, arcs: list[Arc], is_wide: bool) -> None:
     variable = arcs[0].event[0]
     inputs, parameters, controls, terms = list(start.inputs), list(start.parameters), [], []
     for arc in arcs:
@@ -66,7 +69,7 @@ def _add_reasons(builder: Builder, gates: Gates, start: Start, arcs: list[Arc]) 
         exponent = reading.sign * (-arc.share if arc.event[1] else arc.share)
         if arc.floor > 1:
             builder.floors[strength] = arc.floor
-        if len(arcs) > MAX_INPUTS:
+        if is_wide:
             terms.append(Term(gates.gate(reading), strength, exponent))
         else:
             premise, switch = gates.control(arc, exponent)

@@ -8,7 +8,7 @@ from collections.abc import Collection, Mapping, Sequence
 from argodds.compile.arcs import Arc
 from argodds.compile.builder import MAX_INPUTS, Builder
 from argodds.compile.formulas import Gate
-from argodds.compile.readings import Reading, conclusion_of
+from argodds.compile.readings import Reading
 from argodds_schemas.network import Event, Switch
 
 
@@ -42,8 +42,7 @@ class Gates:
     def gate(self, reading: Reading) -> int:
         """The variable that is true while a link is on. For evidence, its premise plays no part."""
         if reading not in self._gates:
-            about = conclusion_of(self._builder.map, reading.link)
-            self._gates[reading] = self._builder.helper(about, f"The link {reading.link.id} is on")
+            self._gates[reading] = self._builder.helper(reading.conclusion, f"The link {reading.link.id} is on")
             self._undefined.append(reading)
         return self._gates[reading]
 
@@ -76,8 +75,7 @@ class Gates:
             last = reading
             while last.link.type == "undercut" and last in switched:  # each was asked for by an earlier gate
                 last = switched[last]
-            conclusion = conclusion_of(builder.map, last.link)
-            builder.switches[link_id] = Switch(reading.kind, conclusion, self._switches.get(reading))
+            builder.switches[link_id] = Switch(reading.kind, last.conclusion, self._switches.get(reading))
             if link_id in self._without and reading not in self._switches:
                 builder.note("no-change", f"'{link_id}' has no weight of its own to switch off.", reading.link.place)
 

@@ -37,24 +37,19 @@ _READINGS_OF_KEY = {
 class Reading:
     link: Link
     kind: LinkKind
+    sign: int
+    conclusion: str
     key: str = "strength"  # the key that gives its numbers
     strength: float = math.inf
     is_backward: bool = False  # a cause whose numbers are likelihoods
     switchers: list["Reading"] = field(default_factory=list)  # the undercuts that can switch it off
-
-    @property
-    def sign(self) -> int:
-        return 1 if self.link.type == "support" else -1
 
     def number_id(self, key: str, part: str = "") -> str:
         return f"{self.link.owner if key in self.link.origins else self.link.id}.{key}{part}"
 
     def parameter(self, builder: Builder, key: str, value: float, part: str = "") -> int:
         kind: NumberKind = "strength" if key == "strength" else "probability"
-        link = self.link
-        return builder.number(
-            self.number_id(key, part), kind, value, conclusion_of(builder.map, link), link.origins.get(key)
-        )
+        return builder.number(self.number_id(key, part), kind, value, self.conclusion, self.link.origins.get(key))
 
 
 def conclusion_of(argument_map: Map, link: Link) -> str:
@@ -116,17 +111,20 @@ def _break_circles_of_undercuts(builder: Builder, undercuts: list[Reading]) -> N
 
 
 def _read(builder: Builder, link: Link) -> Reading:
-    argument_map = builder.map
+    argument_map, keys = builder.map, link.keys
+    conclusion = conclusion_of(argument_map, link) if link.at_link else link.target
+    reading = Reading(link, "reason", 1 if link.type == "support" else -1, conclusion)
     if link.type == "contradiction":
         _refuse_keys(link, "a contradiction is all or nothing", "For an attack by degrees, write - in place of ><.")
-        return Reading(link, "contradiction")
+        reading.kind = "contradiction"
+        return reading
     given = builder.given.get(link.target)
     if given and link.premises[0] in given and link.type != "undercut" and link.argument is None:
         if link.origins:
             _refuse_keys(link, "the table gives this link its numbers", "Change the table, or take it out of 'given'.")
-        return Reading(link, "table")
+        reading.kind = "table"
+        return reading
 
-    reading = Reading(link, "reason")
     if link.type == "undercut" or link.at_link or link.target in argument_map.structures:
         for key in link.origins.keys() - {"strength", "holds"}:
             message = f"'{key}' has no effect on a link that is aimed at an inference or a whole argument"
@@ -138,15 +136,15 @@ def _read(builder: Builder, link: Link) -> Reading:
         reading.kind = "constraint"
         return reading
     defaults = argument_map.settings.defaults
-    if reading.kind == "reason" and not link.strict and link.keys.reading is None and len(link.premises) == 1:
-        is_plain = link.argument is None and link.target not in argument_map.structures
-        if is_plain and default_for(defaults, "reading", link.tags, link.schemes) == "evidence":
+    if default_for(defaults, "reading", link.tags, link.schemes) == "evidence" and reading.kind == "reason":
+        is_relation = link.argument is None and link.target not in argument_map.structures and len(link.premises) == 1
+        if is_relation and not link.strict and keys.reading is None:
             reading.kind = "evidence"
-    if link.keys.otherwise is not None and reading.kind != "evidence":
+    if keys.otherwise is not None and reading.kind != "evidence":
         fix = "Only evidence has a chance while it is off. Remove the key, or give the link a 'likelihood'."
         raise MeaningError("'otherwise' has no effect here", link.place_of("otherwise"), fix)
     if reading.key == "strength":
-        reading.strength = link.keys.strength or _default_strength(defaults, link)
+        reading.strength = keys.strength or _default_strength(defaults, link)
         if builder.overrides:
             reading.strength = builder.chosen(reading.number_id("strength"), "strength", reading.strength)
     return reading

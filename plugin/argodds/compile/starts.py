@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Sequence
-from typing import NamedTuple
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -20,7 +20,8 @@ _PRIOR = formulas.Prior()
 _COPY = "A contradictory, as the input of a table"
 
 
-class Start(NamedTuple):
+@dataclass(slots=True)
+class Start:
     formula: Chances
     inputs: list[int]
     parameters: Sequence[int]
@@ -47,7 +48,7 @@ class Starts:
         if variable not in self._others and variable not in self.evidence:
             parameter, state = self.priors.of(variable)
             size = self._builder.sizes[variable]
-            return Start(_oriented(_PRIOR if size == 2 else formulas.Prior(size), state), [], [parameter])
+            return Start(Negated(_PRIOR) if state else _PRIOR if size == 2 else formulas.Prior(size), [], [parameter])
         sources = [*self._others.get(variable, ()), *self.evidence.get(variable, ())[:1]]
         source = sources[0]
         if len(sources) > 1:

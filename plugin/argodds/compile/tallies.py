@@ -15,7 +15,7 @@ _ALWAYS_EXACT = 2**14  # states
 # On a grid, each amount goes to one of its two neighbors by chance, which keeps its mean. If the variances add up
 # to v, the chances in the table are off by a factor within 1 + v/2, and a belief by less than v/7.
 _GRID_VARIANCE = 6e-3
-_CELLS_PER_STATE = 24  # what one state of a tally costs by the time that it is in a circuit
+_CELLS_PER_STATE = 16  # what one state of a tally costs by the time that it is in a circuit
 
 _Outcomes = list[tuple[float, float]]  # what a link adds while it is on, and with what chance
 _Step = tuple[Array, Array, int]  # entries (total before, gate, total after), their chances, the number of totals

@@ -111,6 +111,15 @@ class Circuit:
         return levels, indices
 
 
+def bytes_needed(plan: Plan, columns: int) -> float:
+    """For both passes: values, gradients, the copies that the largest step makes, and the small steps' indices."""
+    indexed = 0
+    for left, _, _, (shape, rank, _, _) in plan.steps:
+        cells = plan.cells[left] * math.prod(shape[rank:])
+        indexed += cells if cells <= _LARGE_STEP or left in plan.entries else 0
+    return columns * (19 * sum(plan.cells) + 24 * max(plan.cells)) + 48 * indexed
+
+
 def _by_level(plan: Plan) -> list[list[Step]]:
     height = [0] * len(plan.cells)
     levels: list[list[Step]] = []

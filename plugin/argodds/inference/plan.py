@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 
-from argodds.inference.ordering import TooCostlyError, elimination_order
+from argodds.inference.ordering import elimination_order
 from argodds_schemas.network import Array, Factor
 
 # How two tables line up: the shape of their product, how many of its leading axes are the left table's,
@@ -26,6 +26,7 @@ class Plan:
     entries: dict[int, Array] = field(default_factory=dict)  # of the sparse factors
     marginals: list[int] = field(default_factory=list)  # by variable: a node over that variable alone
     roots: dict[int, int] = field(default_factory=dict)  # by part
+    largest: tuple[int, ...] = ()  # the variables of the largest table
 
     def __str__(self) -> str:
         return f"{len(self.steps):,} steps over {sum(self.cells):,} cells, the largest table having {max(self.cells):,}"
@@ -37,7 +38,10 @@ class Plan:
 
 
 def make_plan(sizes: Sequence[int], factors: Sequence[Factor], max_cells: float, parts: Sequence[int] = ()) -> Plan:
-    """Plan a total for each part, given by variable. With no parts, each independent group of factors has its own."""
+    """Plan a total for each part, given by variable. With no parts, each independent group of factors has its own.
+
+    Raises TooCostlyError as soon as it is clear that the plan would pass `max_cells`.
+    """
     planner = _Planner(sizes, factors)
     planner.peel()
     remaining = {node for nodes in planner.joint if nodes for node in nodes}
@@ -48,8 +52,8 @@ def make_plan(sizes: Sequence[int], factors: Sequence[Factor], max_cells: float,
     for variable, node in planner.totals:
         totals.setdefault(parts[variable] if parts else variable, []).append(node)
     plan.roots = {part: planner.product(nodes) for part, nodes in totals.items()}
-    if sum(plan.cells) > max_cells:
-        raise TooCostlyError(planner.scopes[plan.cells.index(max(plan.cells))], sum(plan.cells))
+    if plan.cells:
+        plan.largest = planner.scopes[plan.cells.index(max(plan.cells))]
     return plan
 
 
@@ -108,9 +112,13 @@ class _Planner:
         """For a variable that at most one table ties to others. Returns the scope of the result."""
         node = self.joint[variable].pop() if self.joint[variable] else self._ones(variable)
         self._discharge(node)
-        result = self._multiply(node, self._marginal(variable), (variable,))
+        scope, shape, marginal = self.scopes[node], self.shapes[node], self._marginal(variable)
+        axis = scope.index(variable)
+        rest = scope[:axis] + scope[axis + 1 :]
+        result = self._node(rest, shape[:axis] + shape[axis + 1 :])
+        self.plan.steps.append((node, marginal, result, (shape, len(shape), (axis,), (axis,))))
         self._enlist(result, variable)
-        return self.scopes[result]
+        return rest
 
     def _join(self, small: int, large: int) -> int:
         """Multiply two tables, and sum out at once every variable that only they tie to others."""

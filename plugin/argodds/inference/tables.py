@@ -62,7 +62,7 @@ class Tables:
         Yields some of the i at a time, with their tables in the shape (cell, i, case).
         """
         group_of, position_of = self._places
-        for group in np.unique(group_of[factors]):
+        for group in np.flatnonzero(np.bincount(group_of[factors])):
             formula, indices, slots = self._groups[group]
             asked = np.flatnonzero(group_of[factors] == group)
             at_once = max(1, CELLS_AT_ONCE // (self._circuit.cells[indices[0]] * to.shape[2]))

@@ -33,6 +33,8 @@ class Flat(NamedTuple):
 
 def flatten(argument_map: Map, changes: Changes, memory: float) -> Flat:
     network = compile_map(argument_map, changes, max_cells(memory))
+    if untallied := _smaller_without_tally(network):
+        network = compile_map(argument_map, changes, max_cells(memory), untallied)
     sizes = list(network.sizes)
     lifts = {network.earning[variable]: variable for variable in network.findings if variable in network.earning}
     lifters = {parameter: len(sizes) + index for index, parameter in enumerate(lifts)}
@@ -84,6 +86,16 @@ def flatten(argument_map: Map, changes: Changes, memory: float) -> Flat:
     turned = {(ids[parent], ids[child]) for parent, child in arcs if (parent, child) not in given}
     order = strong_components({key: node.parents for key, node in nodes.items()}, [*argument_map.statements, *nodes])
     return Flat({key: nodes[key] for (key,) in order}, turned, list(network.notes))
+
+
+def _smaller_without_tally(network: Network) -> set[str]:
+    """A tally's tables are nearly all zeros, but files spell them out. With many distinct sums, one table is less."""
+    steps: dict[str, list[int]] = {}
+    for factor in network.factors:
+        if factor.entries is not None:
+            cells = math.prod(network.sizes[variable] for variable in factor.scope)
+            steps.setdefault(network.about[factor.scope[-1]], []).append(cells)
+    return {key for key, cells in steps.items() if 2 ** (len(cells) + 1) < sum(cells)}
 
 
 def _potentials(network: Network, factors: list[Factor], lifters: dict[int, int]) -> Iterator[Potential]:

@@ -33,7 +33,8 @@ from argodds_schemas.problems import ArgoddsError, MeaningError, Note, ReadError
 _NOWHERE = Path(os.devnull)  # a network from someone else may not include files
 _WIDENINGS = 3
 _AGREEMENT = 1e-5  # above what Netica's rounding of tables can do
-_MAX_CELLS = max_cells(memory=1.0)
+_MEMORY = 1.0  # gigabytes, for comparing beliefs
+_MAX_CELLS = max_cells(_MEMORY)
 
 
 def to_map(network: BeliefNetwork, format: str | None, file: InputFile | None) -> Map:
@@ -184,6 +185,6 @@ def _beliefs(argument_map: Map, keys: list[str], seed: int) -> Array:
     ]
     parameters = network.values.copy()
     parameters[[network.findings[v].parameter for v, _ in events if v in network.findings]] = UNOBSERVED
-    model = Model(argument_map, network, [*network.factors, *findings], _MAX_CELLS)
+    model = Model(argument_map, network, [*network.factors, *findings], _MEMORY)
     chances: Array = model.state_chances(model.marginals(parameters))[[model.first_states[v] + s for v, s in events]]
     return chances
