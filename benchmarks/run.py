@@ -17,9 +17,9 @@ from pathlib import Path
 
 import numpy as np
 import pyagrum
-from debates import as_argdown, as_pyagrum, debate, wide_claim
 
 import argodds
+from debates import as_argdown, as_pyagrum, debate, wide_claim
 
 ROOT = Path(__file__).resolve().parent.parent
 CORPUS = ROOT.parent / "shared" / "corpus"
@@ -113,8 +113,8 @@ def networks():
             try:
                 network = pyagrum.loadBN(str(path))
             except Exception:  # it cannot parse this file, so it gets ours, with ids that it takes
-                argodds.write(argument_map, Path(folder, path.name))
-                network = pyagrum.loadBN(str(Path(folder, path.name)))
+                argodds.write(argument_map, Path(folder, "network.bifxml"))
+                network = pyagrum.loadBN(str(Path(folder, "network.bifxml")))
         ours, theirs = against_pyagrum(argument_map, network, 1e-5)  # pyAgrum reads tables in single precision
         row(path.stem, len(argument_map.statements), ms(ours), ms(theirs), f"{theirs / ours:.1f}")
     if not paths:

@@ -9,9 +9,9 @@ from collections import Counter
 
 import pyagrum
 from pgmpy import readwrite
-from run import CORPUS, pyagrum_beliefs, row, table
 
 import argodds
+from run import CORPUS, pyagrum_beliefs, row, table
 
 FOLDERS = ("dne", "xdsl", "xmlbif", "bif", "net")
 PGMPY_READERS = {"xdsl": "XDSLReader", "xmlbif": "XMLBIFReader", "bif": "BIFReader", "net": "NETReader"}

@@ -66,7 +66,11 @@ Strength = Annotated[
     WithJsonSchema({"type": ["number", "string"], "minimum": 1, "examples": [2.5, "strong"]}),
 ]
 Pair = Annotated[tuple[Probability, Probability], BeforeValidator(_two_items)]
-Names = Annotated[tuple[str, ...], BeforeValidator(_as_list)]
+Names = Annotated[
+    tuple[str, ...],
+    BeforeValidator(_as_list),
+    WithJsonSchema({"type": ["array", "string"], "items": {"type": ["string", "number", "boolean"]}}),
+]
 if TYPE_CHECKING:
     Rows = Table
 else:

@@ -1,5 +1,6 @@
 """The commands. Each imports only what it uses, since start-up is most of a usual run."""
 
+import json
 from pathlib import Path
 from typing import Any
 
@@ -9,6 +10,7 @@ from argodds import api
 from argodds.api import Suppose
 from argodds.cli.options import FILE, infers, reads, rewrites
 from argodds.cli.streams import Reading, content, emit, report
+from argodds_schemas import json_schemas
 from argodds_schemas.problems import ArgoddsError, LimitError, printable
 
 _AGREEMENT = 1e-9
@@ -147,3 +149,10 @@ def check(files: tuple[Path, ...], verify: bool, suppose: Suppose, reading: Read
             click.echo(str(error) if error.place or str(file) in error.message else f"{file}: {error}", err=True)
             failed = True
     click.get_current_context().exit(failed)
+
+
+@argodds.command()
+@click.argument("name", type=click.Choice(json_schemas.NAMES))
+def schema(name: str) -> None:
+    """Print the JSON Schema of the keys, the settings or the results."""
+    emit(json.dumps(json_schemas.json_schema(name), indent=2) + "\n")

@@ -120,15 +120,16 @@ class _View:
 
     def _numbers(self, numbers: list[NumberResult]) -> None:
         numbers = sorted(numbers, key=lambda each: -_size(each.leverage))
+        shown = [each for each in numbers if self._everything or _size(each.leverage) or each.flips_at is not None]
         rows = [
             [
                 self._text(each.id),
                 _factor(each.value) if each.kind == "strength" else rounded(each.value),
                 "default" if each.default else "",
-                f"{each.leverage:+.3f}",
+                f"{each.leverage:+z.3f}",
                 _figure(each.flips_at),
             ]
-            for each in self._top(numbers)
+            for each in self._top(shown)
         ]
         headers = ["number", "value", "", "per doubling", "flips at"]
         self._table(
