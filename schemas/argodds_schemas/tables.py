@@ -27,7 +27,7 @@ class Table:
         return len(self.written)
 
     def __iter__(self) -> Iterator[list[float]]:
-        return iter(self.written.tolist())
+        yield from self.written.tolist()
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Table) and np.array_equal(self.written, other.written)

@@ -25,7 +25,7 @@ def network_of(name):
 
 
 def reopened(network, **nodes):
-    """The map behind a network with some nodes replaced, added, or removed by None. It must have the network's beliefs."""
+    """The map behind a network with nodes replaced, added, or removed by None. It must have the same beliefs."""
     edited = replace(network, nodes={key: node for key, node in {**network.nodes, **nodes}.items() if node})
     argument_map = argodds.loads(netica.write(edited).text)
     theirs = argodds.beliefs(as_map(edited))

@@ -3,9 +3,9 @@
 import numpy as np
 
 from argodds.analysis.study import Propagation, Study, belief
-from argodds.compile.graphs import distances
 from argodds.compile.theses import arrows
 from argodds.inference.kernels import log_sum
+from argodds_schemas.graphs import distances
 from argodds_schemas.maps import Link
 from argodds_schemas.problems import Note, listing
 from argodds_schemas.results import rounded

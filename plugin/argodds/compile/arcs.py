@@ -5,9 +5,9 @@ from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
 
 from argodds.compile.builder import Builder
-from argodds.compile.graphs import distances, strong_components
 from argodds.compile.readings import Reading
 from argodds.compile.theses import arrows, find_theses
+from argodds_schemas.graphs import distances, strong_components
 from argodds_schemas.network import Event
 from argodds_schemas.problems import MeaningError, listing
 
@@ -84,7 +84,7 @@ def _refuse_causal_cycles(builder: Builder, arcs: list[Arc]) -> None:
         if len(circle) > 1 or circle[0] in children.get(circle[0], ()):
             import networkx
 
-            cycle = networkx.find_cycle(networkx.from_dict_of_lists(children, networkx.DiGraph), circle[0])
+            cycle = networkx.find_cycle(networkx.DiGraph([(a, b) for a in circle for b in children[a]]), circle[0])
             keys = [builder.about[edge[0]] for edge in [*cycle, cycle[0]]]
             message = f"causes, evidence and tables form a cycle: {' -> '.join(map(builder.name, keys))}"
             fix = "Evidence runs from a conclusion to its sign, and a cause the other way. Give one link a 'strength'."

@@ -25,8 +25,8 @@ def add_families(builder: Builder, arcs: list[Arc], gates: Gates, untallied: Col
             causes.setdefault(arc.event[0], []).append(arc)
         elif arc.reading.kind == "constraint":
             premise, switch = gates.control(arc)
-            formula = formulas.NotBoth((builder.input(premise), builder.input(arc.event)))
-            builder.factor(formula, (premise[0], arc.event[0]), (switch,))
+            not_both = formulas.NotBoth((builder.input(premise), builder.input(arc.event)))
+            builder.factor(not_both, (premise[0], arc.event[0]), (switch,))
     _require_only_parent(builder, arcs, reasons.keys() | causes.keys())
 
     arguments = {builder.events[key][0] for key in builder.map.structures}

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from argodds.compile.builder import Builder
-from argodds.compile.graphs import strong_components
+from argodds_schemas.graphs import strong_components
 from argodds_schemas.keys import MapDefaults
 from argodds_schemas.maps import Link, Map
 from argodds_schemas.network import NumberKind

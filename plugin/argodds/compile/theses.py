@@ -4,8 +4,8 @@ from collections import Counter
 from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
-from argodds.compile.graphs import distances, strong_components
 from argodds.compile.readings import conclusion_of
+from argodds_schemas.graphs import distances, strong_components
 from argodds_schemas.maps import Map
 from argodds_schemas.network import Event
 from argodds_schemas.problems import Note, listing

@@ -4,8 +4,8 @@ import math
 from collections.abc import Iterator, Mapping
 
 from argodds.compile.builder import Builder
-from argodds.compile.graphs import strong_components
 from argodds.compile.readings import Reading
+from argodds_schemas.graphs import strong_components
 from argodds_schemas.maps import Link, Statement
 from argodds_schemas.problems import MeaningError, listing
 

@@ -1,7 +1,7 @@
 """Between maps and plain Bayesian networks.
 
 folding, flattening     a map to ordinary tables with the same beliefs
-exporting, layout       those to a network that another tool opens as a readable picture
+exporting               those to a network that another tool opens as a readable picture
 importing               a network to a map of tables
 carrying, differences   the map inside its own export, and what a colleague has changed since
 restoring               that map again, with those changes

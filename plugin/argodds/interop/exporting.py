@@ -1,5 +1,6 @@
 """A map as a network for another tool: legal ids, readable titles, our results, a layout, and the map itself."""
 
+import math
 import re
 import unicodedata
 from collections.abc import Iterable
@@ -16,6 +17,7 @@ from argodds_schemas.results import Analysis, rounded
 
 _LONGEST_ID = 30  # in Netica
 _LEGAL_ID = re.compile(rf"[A-Za-z][A-Za-z0-9_]{{0,{_LONGEST_ID - 1}}}")
+_NODE_WIDTH, _LINE_HEIGHT, _CHARACTERS_IN_A_LINE = 220, 15, 26  # pixels, and what fits with breaks at spaces
 _HELPER = "A helper node. It stands for no statement, and is here to make the other nodes' tables exact."
 _ABOUT = (
     "Exported from an argument map by argodds. Change any table, finding or arc: converting back keeps your changes."
@@ -39,9 +41,7 @@ def export(argument_map: Map, analysis: Analysis | None, changes: Changes, memor
             node = _described(node, argument_map, flat)
         nodes[ids[key]] = _renamed(replace(node, results=results.get(key, "")), ids)
     if not all(node.box for node in nodes.values()):
-        from argodds.interop.layout import boxes
-
-        nodes = {key: replace(nodes[key], box=box) for key, box in boxes(nodes).items()}
+        nodes = _laid_out(nodes)
 
     if original:
         renamed = [f"{key} to {new}" for key, new in ids.items() if key != new]
@@ -116,6 +116,17 @@ def _described(node: Node, argument_map: Map, flat: Flat) -> Node:
 def title_of(statement: Statement) -> str:
     is_untitled = re.sub(r" #\d+$", "", statement.key) == statement.text
     return statement.text if is_untitled else f"{statement.key}: {statement.text}".removesuffix(": ")
+
+
+def _laid_out(nodes: dict[str, Node]) -> dict[str, Node]:
+    from argodds_converters.layout import boxes
+
+    sizes = {}
+    for key, node in nodes.items():
+        title_lines = math.ceil(len(node.title or node.id) / _CHARACTERS_IN_A_LINE)
+        sizes[key] = _NODE_WIDTH, _LINE_HEIGHT * (title_lines + len(node.states) + 2)
+    placed = boxes(sizes, {key: node.parents for key, node in nodes.items()})
+    return {key: replace(node, box=placed[key]) for key, node in nodes.items()}
 
 
 def _renamed(node: Node, ids: dict[str, str]) -> Node:

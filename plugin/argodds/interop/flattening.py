@@ -9,13 +9,13 @@ import numpy as np
 
 from argodds.analysis.model import max_cells
 from argodds.compile import compile_map
-from argodds.compile.graphs import strong_components
 from argodds.inference.ordering import TooCostlyError
 from argodds.inference.tables import evaluate
 from argodds.interop.folding import MAX_EXPORT_CELLS, Potential, fold
 from argodds_converters.names import UniqueNames
 from argodds_schemas.belief_networks import Node
 from argodds_schemas.changes import Changes
+from argodds_schemas.graphs import strong_components
 from argodds_schemas.maps import TRUE_FALSE, Map
 from argodds_schemas.network import Array, Factor, Network, Observation
 from argodds_schemas.problems import LimitError, Note, listing

@@ -11,8 +11,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from argodds.compile.graphs import distances, strong_components
 from argodds.inference.ordering import TooCostlyError, elimination_order
+from argodds_schemas.graphs import distances, strong_components
 from argodds_schemas.network import Array
 
 LARGEST_FOLDED_TABLE = 65_536  # past this, arrows are turned round to get smaller tables

@@ -15,7 +15,6 @@ import numpy as np
 from argodds.analysis.model import Model, max_cells
 from argodds.compile import compile_map
 from argodds.compile.formulas import Weights
-from argodds.compile.graphs import distances
 from argodds.interop import importing
 from argodds.interop.carrying import carried_by
 from argodds.interop.differences import Differences
@@ -25,6 +24,7 @@ from argodds_converters.documents import InputFile
 from argodds_converters.names import UniqueNames
 from argodds_schemas.belief_networks import BeliefNetwork
 from argodds_schemas.changes import Changes
+from argodds_schemas.graphs import distances
 from argodds_schemas.keys import LinkKeys
 from argodds_schemas.maps import Link, Map, Origin
 from argodds_schemas.network import UNOBSERVED, Array, Factor
