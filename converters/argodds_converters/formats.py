@@ -50,6 +50,8 @@ BUILT_IN = (
     Format("dne", (".dne", ".dnet"), f"{_NETWORKS}.netica", True, r"~->\[DNET-1\]->~|^\s*bnet\s+\w+\s*\{"),
     Format("bif", (".bif",), f"{_NETWORKS}.bif", True, r"^\s*network\s+[^\s{]+\s*\{"),
     Format("net", (".net",), f"{_NETWORKS}.hugin", True, r"^\s*net\s*\{"),
+    Format("aif", (".json", ".aif"), "argodds_converters.aif", signature=r'\A\s*\{\s*"'),
+    Format("xaif", (".xaif",), "argodds_converters.aif.xaif"),
 )
 _ALIASES = {"netica": "dne", "genie": "xdsl", "hugin": "net"}
 
