@@ -61,6 +61,16 @@ def test_arcs_support_or_attack_by_their_influence(model):
     }
 
 
+def test_the_order_of_no_and_yes_does_not_turn_an_arc():
+    model = DiscreteBayesianNetwork([("Smoke", "Cough")])
+    names = {"Smoke": ["No", "Yes"], "Cough": ["present", "absent"]}
+    model.add_cpds(
+        TabularCPD("Smoke", 2, [[0.7], [0.3]], state_names=names),
+        TabularCPD("Cough", 2, [[0.1, 0.6], [0.9, 0.4]], ["Smoke"], [2], names),
+    )
+    assert argodds.from_pgmpy(model).links["Smoke->Cough"].type == "support"
+
+
 @pytest.mark.parametrize("format", FORMATS[1:])
 def test_every_command_takes_a_network(run, tmp_path, model, format):
     path = tmp_path / f"bus.{format}"

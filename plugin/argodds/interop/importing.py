@@ -1,6 +1,7 @@
 """A network as a map: a statement with an exact table for each node, and a support or an attack for each arc."""
 
 import math
+import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any
@@ -12,6 +13,7 @@ from argodds_schemas.keys import LinkKeys, StatementKeys
 from argodds_schemas.maps import TRUE_FALSE, Link, LinkType, Map, Origin, Statement
 from argodds_schemas.tables import Table
 
+_DENIAL = re.compile(r"no?|f(alse)?|absent|off|none|neg(ative)?|0|not?[_ ].*", re.IGNORECASE)
 _NO_STATEMENT_KEYS = StatementKeys.model_construct()
 _NO_LINK_KEYS = LinkKeys.model_construct()
 
@@ -51,7 +53,8 @@ def with_table(statement: Statement, node: Node, keys: Mapping[str, str], states
     states = states or node.states
     stated: dict[str, Any] = {"states": states if states != TRUE_FALSE else None, "prior": None}
     stated |= {"given": tuple(keys[parent] for parent in node.parents) or None, "table": Table(node.table)}
-    if node.table.size == 2 and math.isclose(1 - node.table[0, 0], node.table[0, 1], rel_tol=1e-12):
+    is_plain_root = node.table.size == 2 and not _affirmative(states)
+    if is_plain_root and math.isclose(1 - node.table[0, 0], node.table[0, 1], rel_tol=1e-12):
         stated |= {"prior": float(node.table[0, 0]), "table": None}
     stated["observed"] = None if node.finding is None else states[node.states.index(node.finding)]
     return with_keys(statement, stated, Origin(node.place))
@@ -67,13 +70,18 @@ def with_keys(statement: Statement, stated: Mapping[str, Any], origin: Origin) -
 def arcs_into(
     node: Node, network: BeliefNetwork, keys: Mapping[str, str], statements: Mapping[str, Statement], ids: UniqueNames
 ) -> Iterator[Link]:
-    """An arc is a support if, on average, the parent's first state makes the child's first state more likely."""
-    first_states, rows_before, target = node.table[:, 0], 1, statements[keys[node.id]]
-    mean = first_states.sum() / len(first_states)
+    """An arc is a support if, on average, the parent's being so makes it more likely that the child is so."""
+    chances, rows_before, target = node.table[:, _affirmative(node.states)], 1, statements[keys[node.id]]
+    mean = chances.sum() / len(chances)
     for parent in node.parents:
-        size, premise = len(network.nodes[parent].states), statements[keys[parent]]
-        mean_if_first = first_states.reshape(rows_before, size, -1)[:, 0].sum() * size / len(first_states)
-        rows_before *= size
-        link_type: LinkType = "attack" if mean_if_first < mean - 1e-12 else "support"
+        states, premise = network.nodes[parent].states, statements[keys[parent]]
+        if_so = chances.reshape(rows_before, len(states), -1)[:, _affirmative(states)]
+        rows_before *= len(states)
+        link_type: LinkType = "attack" if if_so.sum() / if_so.size < mean - 1e-12 else "support"
         link_id = ids.claim(f"{premise.name}->{target.name}")
         yield Link(link_id, link_type, (premise.key,), target.key, _NO_LINK_KEYS, {}, link_id, place=node.place)
+
+
+def _affirmative(states: tuple[str, ...]) -> int:
+    """The state that a reader takes a node's title to assert: the first, unless that is the 'no' of a pair."""
+    return int(len(states) == 2 and _DENIAL.fullmatch(states[0]) is not None)
