@@ -185,3 +185,10 @@ def test_annotating_imports_no_heavy_library(run_process):
     modules = {line.rpartition("|")[2].strip().split(".")[0] for line in imports.splitlines()}
     assert modules >= {"numpy", "argodds"}
     assert not modules & {"pgmpy", "networkx", "rich", "lxml", "scipy", "pygraphviz"}
+
+
+def test_a_tiny_sensitivity_is_not_written_as_none(run):
+    text = "[A]: a {prior: 1e-21}\n  + [B]: b\n  + [C]: c {strength: 1}\n"
+    lines = run("annotate", "-", input=text).stdout.splitlines()
+    assert "sensitivity: 3.0e-21," in lines[1]
+    assert "sensitivity: 0," in lines[2]

@@ -35,6 +35,13 @@ class StatementResult(_Result):
     sensitivity: float | None = Field(description="if_true - if_false. For more states, the largest difference.")
     information: float = Field(description="Its mutual information with the thesis, in bits.")
 
+    def shown_sensitivity(self) -> str | None:
+        """For a file, where rounding noise would differ from one machine to the next."""
+        if self.sensitivity is None:
+            return None
+        noise = 1e-10 * max(self.if_true or 0, self.if_false or 0)
+        return rounded(self.sensitivity if abs(self.sensitivity) > noise else 0.0)
+
 
 class LinkResult(_Result):
     """What a link does, measured against the same map with the link switched off."""

@@ -15,7 +15,6 @@ from argodds_schemas.maps import Map
 from argodds_schemas.problems import LimitError, Note, ReadError, WriteError
 from argodds_schemas.results import Analysis, rounded
 
-_ROUNDING_NOISE = 1e-10  # a smaller sensitivity would differ from one machine to the next
 _MAX_READINGS = 32  # of the whole file, so that no number of hazards makes writing quadratic
 
 
@@ -78,9 +77,8 @@ def _annotations(argument_map: Map, source: ArgdownSource, analysis: Analysis) -
         lines = source.statement_lines[key]
         line = next((line for line in lines if text.raw_span(line.start, line.start)), lines[0])
         results = {"belief": rounded(statement.belief)}
-        if statement.thesis != key and statement.sensitivity is not None:
-            sensitivity = statement.sensitivity if abs(statement.sensitivity) > _ROUNDING_NOISE else 0.0
-            results["sensitivity"] = rounded(round(sensitivity, 14))
+        if statement.thesis != key and (sensitivity := statement.shown_sensitivity()):
+            results["sensitivity"] = sensitivity
         yield _Annotation(line.index, results, key)
     for link in analysis.links:
         if link.bayes_factor is not None:

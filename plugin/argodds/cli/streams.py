@@ -11,7 +11,7 @@ import click
 from argodds import api
 from argodds_converters.files import read_bytes, read_stream, write_text
 from argodds_schemas.maps import Map
-from argodds_schemas.problems import Note
+from argodds_schemas.problems import Note, WriteError
 
 _NOTES_OF_A_KIND = 5
 _ALWAYS_SHOWN = ("no-room", "changed")  # they hold what `analyze` cannot show again
@@ -36,8 +36,13 @@ def emit(text: str, output: Path | None = None) -> None:
     """Write bytes, so that neither the locale nor the platform's line endings change the text."""
     if output:
         write_text(output, text)
-    else:
+        return
+    try:
         click.echo(text.encode(errors="surrogateescape"), nl=False)
+    except BrokenPipeError:  # the reader has seen enough, and click ends quietly
+        raise
+    except OSError as error:
+        raise WriteError(f"standard output cannot be written: {error.strerror}") from None
 
 
 def report(notes: Iterable[Note], every: bool = False) -> None:

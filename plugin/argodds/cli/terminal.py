@@ -68,6 +68,8 @@ class _View:
                 self._print(self._bar(chance, 40) + self._text(f"  {label} {rounded(chance)}", "bold"))
         if not self._analysis.exact:
             self._print(Text("Not exact: within 0.001.", "yellow"))
+        if any(finding.statement == key for finding in part.findings):
+            self._print(Text("It is observed, so nothing can move it. Choose another thesis with --thesis.", "yellow"))
         self._statements(key, part)
         self._links(thesis, part.links)
         self._findings(part.findings)

@@ -85,8 +85,8 @@ def result_lines(analysis: Analysis, ids: dict[str, str]) -> dict[str, str]:
     for key, each in analysis.statements.items():
         first = legal_ids(each.states)[0]
         lines[key] = [f"belief {rounded(each.belief)}" + (f" in {first}" if first != "true" else "")]
-        if each.thesis != key and each.sensitivity is not None:
-            lines[key].append(f"sensitivity {rounded(round(each.sensitivity, 10))} for {ids[each.thesis]}")
+        if each.thesis != key and (sensitivity := each.shown_sensitivity()):
+            lines[key].append(f"sensitivity {sensitivity} for {ids[each.thesis]}")
     for finding in analysis.findings:
         if finding.bayes_factor is not None:
             thesis = ids[analysis.statements[finding.statement].thesis]
@@ -142,6 +142,7 @@ def _renamed(node: Node, ids: dict[str, str]) -> Node:
 
 
 def _notes(flat: Flat, ids: dict[str, str]) -> Iterable[Note]:
+    yield from flat.notes
     if flat.turned:
         arcs = listing(sorted(f"{ids[parent]} -> {ids[child]}" for parent, child in flat.turned))
         yield Note("not-causal", f"to fold in cycles and constraints, arcs are added or turned. Not causal: {arcs}.")
