@@ -5,6 +5,7 @@ import io
 from collections.abc import Iterator
 from typing import Any
 
+from argodds_converters.cells import as_cell
 from argodds_schemas.results import Analysis
 
 _COLUMNS = (
@@ -18,7 +19,7 @@ def as_csv_text(analysis: Analysis) -> str:
     text = io.StringIO()
     writer = csv.DictWriter(text, _COLUMNS.split(), extrasaction="ignore", lineterminator="\r\n")
     writer.writeheader()
-    writer.writerows({name: _cell(value) for name, value in row.items()} for row in _rows(analysis))
+    writer.writerows({name: as_cell(value) for name, value in row.items()} for row in _rows(analysis))
     return text.getvalue()
 
 
@@ -27,15 +28,3 @@ def _rows(analysis: Analysis) -> Iterator[dict[str, Any]]:
     yield from ({"type": "link", **vars(each)} for each in analysis.links)
     yield from ({"type": "finding", "id": each.statement, **vars(each)} for each in analysis.findings)
     yield from ({"type": "number", **vars(each)} for each in analysis.numbers)
-
-
-def _cell(value: object) -> object:
-    if isinstance(value, bool):
-        return str(value).lower()
-    if isinstance(value, dict):
-        value = "; ".join(f"{state}: {chance}" for state, chance in value.items())
-    if isinstance(value, tuple):
-        value = "; ".join(map(str, value))
-    # A spreadsheet would run text that starts like a formula. A sign alone is no formula.
-    is_formula = isinstance(value, str) and value.lstrip().startswith(("=", "+", "-", "@")) and len(value) > 1
-    return f"'{value}" if is_formula else value

@@ -1,0 +1,129 @@
+"""Many files at once.
+
+    sources     which files are maps, and where each goes
+    work        what a worker does with a file. It reads, and never writes
+    workers     processes that may die, and a bounded stream of tasks for any executor
+    outputs     the output folder: what may be written, and what is up to date
+    summary     a row for each file
+
+Only the calling process writes, in the order of the files. So a dead worker leaves nothing behind, and the outcome does
+not depend on which worker is faster.
+"""
+
+import os
+from collections.abc import Callable, Iterable
+from concurrent.futures import Executor
+from contextlib import ExitStack, closing
+from dataclasses import dataclass, field
+from functools import partial
+from pathlib import Path
+
+from argodds.api import DEFAULT_MEMORY, PathLike
+from argodds.batching.outputs import Outputs
+from argodds.batching.sources import Source, find_sources
+from argodds.batching.summary import Row, Summary
+from argodds.batching.work import Outcome, Recipe, Task, process
+from argodds.batching.workers import Workers, in_order
+from argodds_converters.formats import choose_format
+from argodds_schemas.problems import WriteError
+
+__all__ = ["Report", "Row", "batch"]
+
+_MOST_FILES_IN_A_TASK = 16
+_MOST_BYTES_IN_A_TASK = 2**19
+_TASKS_FOR_A_WORKER = 8
+
+
+@dataclass
+class Report:
+    """What a batch has done so far."""
+
+    total: int  # of the files that get a row
+    passed_over: list[str] = field(repr=False)  # what the folders hold beside maps
+    written: int = 0
+    skipped: int = 0
+    failed: int = 0
+
+
+def batch(
+    paths: PathLike | Iterable[PathLike],
+    output: PathLike,
+    *,
+    to: str | None = None,
+    sheets: PathLike | Iterable[PathLike] = (),
+    summary: PathLike | None = None,
+    update: bool = False,
+    jobs: int | None = None,
+    executor: Executor | None = None,
+    include_root: PathLike | None = None,
+    memory: float = DEFAULT_MEMORY,
+    on_row: Callable[[Row, Report], object] | None = None,
+) -> Report:
+    """Annotate the maps in files, folders and globs, and mirror their tree in the folder `output`.
+
+    A file that is at fault gets a row with its error, and the rest go on. `update` skips what is up to date. An
+    `executor` takes the place of local processes, and `jobs` then says how many workers to keep busy. `on_row` is
+    called for each file in turn.
+    """
+    if jobs is not None and jobs < 1:
+        raise ValueError("there must be at least one job")
+    jobs = jobs or _cores()
+    folder, sheet_files = Path(output), [Path(each) for each in _several(sheets)]
+    spell: Callable[[PathLike], str] = os.path.abspath if executor else os.fspath  # its workers may stand elsewhere
+    recipe = Recipe.of(sheet_files, None if include_root is None else spell(include_root), memory)
+    sources, passed_over = find_sources(_several(paths), folder, None if to is None else choose_format(None, to))
+    report = Report(len(sources), passed_over)
+
+    with ExitStack() as stack:
+        outputs = Outputs(folder, (each.path for each in sources), sheet_files)
+        if summary is not None:
+            outputs.reserve(Path(summary))
+        table = None if summary is None else stack.enter_context(Summary(Path(summary)).open())
+        stack.enter_context(outputs.open())
+        tasks = (
+            [Task(spell(each.path), each, outputs.fingerprint(each.target) if update else None) for each in group]
+            for group in _groups(sources, jobs)
+        )
+        local = stack.enter_context(Workers(jobs))
+        results = in_order(partial(process, recipe), tasks, executor or local, local, jobs * _TASKS_FOR_A_WORKER)
+        for task, outcome in stack.enter_context(closing(results)):
+            row = _settle(task.source, outcome, outputs)
+            setattr(report, row.status, getattr(report, row.status) + 1)
+            if table:
+                table.add(row)
+            if on_row:
+                on_row(row, report)
+    return report
+
+
+def _settle(source: Source, outcome: Outcome | BaseException | None, outputs: Outputs) -> Row:
+    if outcome is None:
+        return outputs.row(source.target)
+    if isinstance(outcome, BaseException):
+        fix = "If it ran out of memory, lower --memory or --jobs."
+        return Row.failure(source.path, f"{source.path}: its worker died: {outcome}\n  fix: {fix}")
+    try:
+        return outcome.row if outcome.row.error else outputs.write(source.target, outcome)
+    except WriteError as error:
+        return outcome.row._replace(status="failed", error=f"{source.path}: {error}")
+
+
+def _groups(sources: list[Source], jobs: int) -> Iterable[list[Source]]:
+    """Runs of files that are long enough to be worth sending, and short enough to give every worker some."""
+    most = min(_MOST_FILES_IN_A_TASK, len(sources) // (jobs * _TASKS_FOR_A_WORKER))
+    group: list[Source] = []
+    for source in sources:
+        group.append(source)
+        if len(group) >= most or sum(each.size for each in group) >= _MOST_BYTES_IN_A_TASK:
+            yield group
+            group = []
+    if group:
+        yield group
+
+
+def _several(paths: PathLike | Iterable[PathLike]) -> list[str]:
+    return [os.fspath(each) for each in ([paths] if isinstance(paths, str | os.PathLike) else paths)]
+
+
+def _cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
