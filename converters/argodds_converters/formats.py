@@ -1,10 +1,11 @@
 """The table of formats. Other packages add to it with a `Format` under the entry point `argodds.formats`."""
 
+import json
 import re
 from collections.abc import Iterator, Mapping
 from importlib import import_module
 from pathlib import Path
-from typing import Any, NamedTuple, Protocol
+from typing import Any, NamedTuple, NoReturn, Protocol
 
 from argodds_converters.documents import InputFile, Written
 from argodds_schemas.belief_networks import BeliefNetwork
@@ -35,9 +36,15 @@ class Format(NamedTuple):
     module: str  # a NetworkModule if `is_network`, and else a MapModule
     is_network: bool = False
     signature: str | None = None  # a pattern that only this format has near the start of a file
+    is_read_only: bool = False
 
     def load(self) -> Any:
         return import_module(self.module)
+
+
+def _neighbor(name: str, signature: str | None = None) -> Format:
+    module = f"argodds_converters.neighbors.{name.replace('-', '_')}"
+    return Format(name, (), module, signature=signature, is_read_only=True)
 
 
 _XML = r"\A(?=\s*<)(?s:.*?)"
@@ -45,15 +52,41 @@ _NETWORKS = "argodds_converters.networks"
 ARGDOWN = Format("argdown", (".argdown", ".ad", ".adown", ".argdn"), "argodds_converters.argdown")
 BUILT_IN = (
     ARGDOWN,
+    Format("aif", (".json", ".aif"), "argodds_converters.aif"),
+    Format("xaif", (".xaif",), "argodds_converters.aif.xaif"),
+    _neighbor("kialo", r"\A\s*(?i:Discussion Title):|^\d+\.1\. (?i:Pro|Con): "),
+    _neighbor("arggraph", r"\A<arggraph(?:\s+[\w:]+\s*=|\s*>\s*<[ea!]|\s*/>)"),
+    _neighbor("sadface"),
+    _neighbor("arguebuf"),
+    _neighbor("argdown-json"),
     Format("xdsl", (".xdsl",), f"{_NETWORKS}.genie", True, rf"{_XML}<smile\b"),
     Format("xmlbif", (".xmlbif", ".xml", ".bifxml", ".xbif"), f"{_NETWORKS}.xmlbif", True, rf"{_XML}<(?i:X?BIF)\b"),
     Format("dne", (".dne", ".dnet"), f"{_NETWORKS}.netica", True, r"~->\[DNET-1\]->~|^\s*bnet\s+\w+\s*\{"),
     Format("bif", (".bif",), f"{_NETWORKS}.bif", True, r"^\s*network\s+[^\s{]+\s*\{"),
     Format("net", (".net",), f"{_NETWORKS}.hugin", True, r"^\s*net\s*\{"),
-    Format("aif", (".json", ".aif"), "argodds_converters.aif", signature=r'\A\s*\{\s*"'),
-    Format("xaif", (".xaif",), "argodds_converters.aif.xaif"),
 )
-_ALIASES = {"netica": "dne", "genie": "xdsl", "hugin": "net"}
+_ALIASES = {"netica": "dne", "genie": "xdsl", "hugin": "net", "aifdb": "aif", "ova2": "aif", "ova3": "xaif"}
+
+_AS_ATTACKS = "Write each attack in Argdown: [b] on one line, and '  - [a]' below it."
+# By extension: what the format is called, how its files start, and what to do.
+_REFUSED = {
+    ".aml": (
+        "Araucaria's AML",
+        r"<ARG>\s*<(?:\?Araucaria|SCHEMESET|TEXT>|EDATA>|AU>)",
+        "Use the map's AIF JSON. AIFdb has the Araucaria corpus in that format.",
+    ),
+    ".apx": ("ASPARTIX's apx", r"(?:%.*+\s*+)*+(?:arg|att)\([^()\n]++\)\.", _AS_ATTACKS),
+    ".tgf": ("the Trivial Graph Format (tgf)", r"(?:\w++[ \r]*+\n)++#[ \r]*+(?:\n|\Z)", _AS_ATTACKS),
+}
+# Blanks, and all that may stand before the root of an XML file.
+_PREAMBLE = r"(?s)\ufeff?(?:\s++|<\?.*?\?>|<!--.*?-->|<!DOCTYPE[^\[>]*+(?:\[.*?\]\s*+)?>)*+"
+_JSON_OBJECT = r'\{\s*+["}]'
+# The JSON formats beside AIF, and words of which each of their files has one.
+_JSON_WORDS = {
+    "argdown-json": ('"equivalence-class"', '"argument-description"'),
+    "arguebuf": ('"atom"', '"schemaVersion"', '"schema_version"'),
+    "sadface": ('"source_id"', '"analyst_name"'),
+}
 
 
 def formats() -> Iterator[Format]:
@@ -77,14 +110,55 @@ def choose_format(path: Path | None, name: str | None = None, content: str = "")
         raise ReadError(f"{path}: .neta is Netica's binary format, which is not public", fix=fix)
     if extension in ARGDOWN.extensions:
         return ARGDOWN
-    start = content[:_SNIFFED].removeprefix("\ufeff")
-    for each in formats() if content else ():
-        if each.signature and re.search(each.signature, start, re.MULTILINE):
-            return each
+    if content and (shown := _shown_by(content, path)):
+        return shown
+    if extension in _REFUSED:
+        _refuse(extension, path)
     found = ARGDOWN if extension in _PLAIN_TEXT else next((f for f in formats() if extension in f.extensions), None)
     return found or _unknown(f"{path}: no format has the extension '{extension}'")
 
 
+def _shown_by(content: str, path: Path | None) -> Format | None:
+    preamble = re.match(_PREAMBLE, content)
+    begin = preamble.end() if preamble else 0
+    if re.compile(_JSON_OBJECT).match(content, begin):
+        return choose_format(None, _json_format(content, begin))
+    for extension, (_, pattern, _) in _REFUSED.items():
+        if re.compile(pattern).match(content, begin):
+            _refuse(extension, path)
+    starts = content[begin : begin + _SNIFFED], content[:_SNIFFED].removeprefix("\ufeff")
+    for each in formats():
+        if each.signature and any(re.search(each.signature, start, re.MULTILINE) for start in starts):
+            return each
+    return None
+
+
+def _json_format(content: str, begin: int) -> str:
+    """Keys may come in any order, so the whole file counts. It is only parsed if it might be something but AIF."""
+    hinted = next((name for name, words in _JSON_WORDS.items() if any(word in content for word in words)), None)
+    if hinted is None:
+        return "aif"
+    try:
+        top, _ = json.JSONDecoder(strict=False).raw_decode(content, begin)
+    except (ValueError, RecursionError):
+        return hinted  # whose reader says what is wrong
+    nodes = top.get("nodes")
+    if "AIF" in top or "aif" in top:
+        return "aif"
+    if isinstance(nodes, list):
+        types = {str(node.get("type")).lower() for node in nodes if isinstance(node, dict)}
+        is_empty_sadface = not nodes and hinted == "sadface"
+        return "sadface" if "atom" in types or is_empty_sadface else "aif"
+    if nodes is None and "statements" in top:
+        return "argdown-json"
+    return "arguebuf" if nodes is not None or hinted == "arguebuf" else "aif"
+
+
+def _refuse(extension: str, path: Path | None) -> NoReturn:
+    name, _, fix = _REFUSED[extension]
+    raise ReadError(f"{path or '<input>'}: {name} is a format that argodds does not read or write", fix=fix)
+
+
 def _unknown(problem: str) -> Format:
-    known = ", ".join(f"{each.name} ({each.extensions[0]})" for each in formats())
+    known = ", ".join(each.name + f" ({each.extensions[0]})" if each.extensions else each.name for each in formats())
     raise ReadError(problem, fix=f"Use the extension or the name of one of: {known}.")
