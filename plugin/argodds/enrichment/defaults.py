@@ -1,0 +1,80 @@
+"""The rows that set a default: for the whole map, for a tag or for a scheme."""
+
+import re
+from collections.abc import Mapping
+from typing import NamedTuple
+
+from argodds.compile.priors import PRIOR_OF_A_GRANTED_PREMISE
+from argodds.compile.readings import is_deductive
+from argodds_schemas.keys import Defaults, Settings
+from argodds_schemas.maps import Map
+from argodds_schemas.numbers import STRENGTHS
+
+_ID = re.compile(r"defaults(?:\.(tag|scheme)s?\.#?(.+))?", re.IGNORECASE)
+_BUILT_IN = {
+    "prior": 0.5,
+    "premise": PRIOR_OF_A_GRANTED_PREMISE,
+    "strength": STRENGTHS["moderate"],
+    "inference": STRENGTHS["very strong"],
+    "rephrase": 1.0,
+}
+
+
+class Default(NamedTuple):
+    key: str
+    group: str = ""  # tags or schemes
+    name: str = ""
+
+    @property
+    def id(self) -> str:
+        return ".".join(filter(None, ["defaults", self.group, self.name, self.key]))
+
+    def stated(self, settings: Settings) -> float | None:
+        refined = getattr(settings.defaults, self.group) if self.group else {}
+        own = refined.get(self.name_in(refined)) if self.group else settings.defaults
+        return getattr(own, self.key, None)
+
+    def value(self, settings: Settings) -> float:
+        values = self.stated(settings), Default(self.key).stated(settings), _BUILT_IN[self.key]
+        return next(each for each in values if each is not None)
+
+    def name_in(self, refined: Mapping[str, Defaults]) -> str:
+        """Its name as the settings spell it already, if they do."""
+        return next((each for each in refined if each.removeprefix("#").casefold() == self.name.casefold()), self.name)
+
+
+def named_default(owner: str, key: str) -> Default | None:
+    match = _ID.fullmatch(owner)
+    if not match or key not in _BUILT_IN:
+        return None
+    return Default(key, f"{match[1].lower()}s", match[2]) if match[1] else Default(key)
+
+
+def defaults_of(argument_map: Map) -> dict[str, Default]:
+    """The defaults that something on a map could take, by their ids in lower case."""
+    found = [Default("prior")]
+    granted = {key for structure in argument_map.structures.values() for key in structure.premises}
+    for statement in argument_map.statements.values():
+        for key in ("prior", "premise")[: 1 + (statement.key in granted)]:
+            found += [Default(key), *(Default(key, "tags", tag) for tag in statement.tags)]
+    for link in argument_map.links.values():
+        if link.type in ("support", "attack") and not link.strict and not any(map(is_deductive, link.schemes)):
+            key = "inference" if link.argument else "strength"
+            found += [Default(key), *(Default(key, "tags", tag) for tag in link.tags)]
+            found += [Default(key, "schemes", scheme) for scheme in link.schemes]
+    if argument_map.source and argument_map.source.format == "aif":
+        found.append(Default("rephrase"))
+    return {each.id.casefold(): each for each in sorted(set(found), key=lambda each: (each.group, each.name, each.key))}
+
+
+def with_defaults(settings: Settings, values: Mapping[Default, float]) -> Settings:
+    defaults = settings.defaults
+    for default, value in values.items():
+        update: dict[str, object] = {default.key: value}
+        if default.group:
+            refined = getattr(defaults, default.group)
+            name = default.name_in(refined)
+            own = refined.get(name) or Defaults.model_construct()
+            update = {default.group: refined | {name: own.model_copy(update=update)}}
+        defaults = defaults.model_copy(update=update)
+    return settings.model_copy(update={"defaults": defaults})
