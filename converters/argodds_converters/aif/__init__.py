@@ -1,0 +1,14 @@
+"""The Argument Interchange Format: AIFdb JSON, xAIF and OVA2, read and annotated in place.
+
+    json_text -> graph -> arrows -> reader      text to Map
+    block, records                              our numbers, and what a graph cannot say
+    writer, leftovers                           numbers and results into the text, and what other formats lose
+    drawing, xaif                               new files
+
+docs/aif.md describes the repairs and the stored data.
+"""
+
+from argodds_converters.aif.reader import read
+from argodds_converters.aif.writer import reread, strip, write
+
+__all__ = ["read", "reread", "strip", "write"]

@@ -1,0 +1,177 @@
+"""JSON with the place of each part, so that one member can change while every other byte stays."""
+
+import json
+import re
+from bisect import bisect_right
+from functools import cached_property
+from itertools import accumulate
+from typing import Any, NamedTuple
+
+from argodds_converters.documents import InputFile
+from argodds_schemas.problems import LimitError, Place, ReadError
+
+_DECODER = json.JSONDecoder(strict=False)
+_decode = _DECODER.raw_decode
+_encode = json.JSONEncoder(ensure_ascii=False).encode
+_SPACE = " \t\r\n"
+_GAP = re.compile(r"[ \t\r\n]*([,:]?)[ \t\r\n]*")
+_LINE_BREAK = re.compile(r"\r\n|\r|\n")
+_SURROGATE = re.compile("[\ud800-\udfff]")
+
+
+class Member(NamedTuple):
+    key: str
+    value: Any
+    start: int
+    value_start: int
+    end: int
+
+
+class JsonObject(NamedTuple):
+    """An object in a text. Its methods give the whole text with one change."""
+
+    text: str
+    start: int
+    members: list[Member]
+
+    def find(self, key: str) -> Member | None:
+        """The last member of that name, in any letter case."""
+        return next((each for each in reversed(self.members) if each.key.lower() == key), None)
+
+    def with_member(self, key: str, value: object, levels: int, first: bool = False) -> str:
+        """Set a member in the style of its neighbors, with a line for each item down to `levels` deep."""
+        text = self.text
+        if not self.members:
+            return f'{text[: self.start + 1]}"{key}": {dumped(value)}{text[self.start + 1 :]}'
+        head = self.members[0].start
+        space = text[self.start + 1 : head]
+        outer = text[max(text.rfind("\n", 0, self.start), text.rfind("\r", 0, self.start)) + 1 : self.start]
+        margin = len(outer) - len(outer.lstrip(" \t"))
+        breaks = _LINE_BREAK.findall(space)
+        indent = _LINE_BREAK.split(space)[-1]
+        space = breaks[-1] + indent if breaks else space[:1]
+        written = dumped(value, levels if breaks else 0, space, indent[margin:])
+        if old := self.find(key):
+            return text[: old.value_start] + written + text[old.end :]
+        if first:
+            return f'{text[:head]}"{key}": {written},{space}{text[head:]}'
+        end = self.members[-1].end
+        return f'{text[:end]},{space}"{key}": {written}{text[end:]}'
+
+    def without(self, member: Member) -> str:
+        """Undo `with_member`."""
+        index = self.members.index(member)
+        if index:
+            return self.text[: self.members[index - 1].end] + self.text[member.end :]
+        return self.text[: member.start] + self.text[self.members[1].start if self.members[1:] else member.end :]
+
+
+class JsonFile:
+    def __init__(self, file: InputFile):
+        self.file, self.text = file, file.text
+        self._lines: dict[int, str] = {}
+
+    def root(self) -> JsonObject:
+        """The top-level object. Once this has passed, all of the text is known to be JSON."""
+        text = self.text
+        start = _skip(text, int(text.startswith("\ufeff")), "")
+        try:
+            if text.startswith("{", start):
+                root = object_at(text, start)
+                end = _skip(text, root.members[-1].end if root.members else start + 1, "")
+                if text[end:].rstrip(_SPACE) == "}":
+                    return root
+        except (ValueError, RecursionError):
+            pass
+        raise self._fault(start)
+
+    def place(self, offset: int) -> Place:
+        starts = self._line_starts
+        line = bisect_right(starts, offset)
+        if line not in self._lines:  # a file may be one long line, which all its places then share
+            self._lines[line] = self.text[starts[line - 1] : starts[line]].rstrip("\r\n").removeprefix("\ufeff")
+        column = offset - starts[line - 1] + 1 - (line == 1 and self.text.startswith("\ufeff"))
+        return Place(self.file.name, line, max(column, 1), self._lines[line])
+
+    def place_within(self, offset: int) -> Place:
+        """For an object, the place of its first key, since a line with only a brace says nothing."""
+        return self.place(_skip(self.text, offset + 1, "") if self.text.startswith("{", offset) else offset)
+
+    @cached_property
+    def _line_starts(self) -> list[int]:
+        lines = self.text.split("\n" if "\n" in self.text else "\r")
+        return list(accumulate([len(line) + 1 for line in lines], initial=0))
+
+    def _fault(self, start: int) -> ReadError | LimitError:
+        try:
+            _DECODER.decode(" " * start + self.text[start:])
+        except json.JSONDecodeError as error:
+            if not self.text[start:]:
+                return ReadError(f"{self.file.name}: is empty", fix='An empty map is {"nodes": [], "edges": []}.')
+            problem = error.msg.removesuffix(" at").removesuffix(" starting")
+            fix = "Look here for a missing or extra comma, quote or bracket. If the file was cut short, save it again."
+            return ReadError(f"this is not JSON: {problem[0].lower()}{problem[1:]}", self.place(error.pos), fix)
+        except (ValueError, RecursionError):
+            message = f"{self.file.name}: is nested too deeply, or has a number of thousands of digits"
+            return LimitError(message, fix="Remove that value.")
+        return ReadError("this is not an AIF map", self.place(start), "AIF is an object with 'nodes' and 'edges'.")
+
+
+def object_at(text: str, start: int) -> JsonObject:
+    members: list[Member] = []
+    position = _skip(text, start + 1, "")
+    while members or not text.startswith("}", position):
+        if not text.startswith('"', position):
+            raise ValueError("a key is missing")
+        key, end = _decode(text, position)
+        value_start = _skip(text, end, ":")
+        value, end = _decode(text, value_start)
+        members.append(Member(key, value, position, value_start, end))
+        if text.startswith("}", _skip(text, end, "")):
+            break
+        position = _skip(text, end, ",")
+    return JsonObject(text, start, members)
+
+
+def item_starts(text: str, start: int) -> list[int]:
+    """Where each item of a valid list begins."""
+    starts = []
+    position = _skip(text, start + 1, "")
+    while text[position] != "]":
+        starts.append(position)
+        position = _GAP.match(text, _decode(text, position)[1]).end()  # type: ignore[union-attr]
+    return starts
+
+
+def dumped(value: object, levels: int = 0, line_start: str = "\n", indent: str = "  ") -> str:
+    """JSON with a line for each item down to `levels` deep."""
+    written = _laid_out(value, levels, line_start, indent)
+    return written if written.isascii() else _SURROGATE.sub(lambda half: f"\\u{ord(half[0]):x}", written)
+
+
+def whole_characters(text: str) -> str:
+    """JSON can spell half of a character, as in a text that was cut in an emoji. No file or terminal takes that."""
+    return text if text.isascii() else _SURROGATE.sub("\ufffd", text)
+
+
+def _laid_out(value: object, levels: int, line_start: str, indent: str) -> str:
+    if not levels or not value or not isinstance(value, dict | list):
+        return _encode(value)
+    inner = line_start + indent
+    if isinstance(value, list):
+        items, brackets = [_laid_out(item, levels - 1, inner, indent) for item in value], "[]"
+    else:
+        items = [f"{_encode(key)}: {_laid_out(item, levels - 1, inner, indent)}" for key, item in value.items()]
+        brackets = "{}"
+    return f"{brackets[0]}{inner}{f',{inner}'.join(items)}{line_start}{brackets[1]}"
+
+
+def _skip(text: str, position: int, mark: str) -> int:
+    """Past white space, and the comma or colon that must stand in it if one is named."""
+    gap = _GAP.match(text, position)
+    assert gap
+    if not mark:
+        return gap.start(1)
+    if gap[1] != mark:
+        raise ValueError(f"'{mark}' is missing")
+    return gap.end()

@@ -1,0 +1,153 @@
+"""A map's numbers and results into its own file, and the results out again. Only the block ever changes."""
+
+import math
+from collections.abc import Mapping
+from dataclasses import replace
+from typing import Any
+
+from argodds_converters.aif.block import NAME, VERSION, Values, as_entry, as_json, find_block, values_of
+from argodds_converters.aif.graph import Graph
+from argodds_converters.aif.json_text import JsonFile, object_at
+from argodds_converters.aif.reader import AifSource, read
+from argodds_converters.documents import InputFile, Written
+from argodds_converters.keys import OUR_KEYS, StatedKeys
+from argodds_schemas.keys import Settings
+from argodds_schemas.maps import Map
+from argodds_schemas.problems import WriteError
+from argodds_schemas.results import Analysis, rounded
+
+_ROUNDING_NOISE = 1e-10  # a smaller sensitivity would differ from one machine to the next
+
+
+def write(argument_map: Map, analysis: Analysis | None) -> Written:
+    """The map's own file with its numbers and results, or else a new file of AIFdb JSON."""
+    source = argument_map.source
+    if not isinstance(source, AifSource) or not has_graph_of(source, argument_map):
+        from argodds_converters.aif.drawing import as_aifdb
+
+        return as_aifdb(argument_map, analysis)
+    block = source.root.find(NAME)
+    text = source.file.text
+    changes = _changed_numbers(
+        argument_map, source, object_at(text, block.value_start).find("nodes") if block else None
+    )
+    if analysis:
+        changes["computed"] = results(analysis, source.statement_ids, source.link_ids)
+    if block is None:
+        return Written(source.root.with_member(NAME, {"version": VERSION, **changes}, 2) if changes else text)
+    for key, value in changes.items():
+        inner = object_at(text, block.value_start)
+        # Results that follow only a version are a block of our own, all of which `strip` removes.
+        is_bare = key == "computed" and [each.key for each in inner.members] == ["version"]
+        text = inner.with_member(key, value, 1, first=is_bare)
+    return Written(text)
+
+
+def strip(file: InputFile) -> str:
+    json_file = JsonFile(file)
+    root = Graph(json_file, []).root
+    block = find_block(json_file, root)
+    if not block or not (computed := block.find("computed")):
+        return file.text
+    if [each.key for each in block.members] == ["version", "computed"] and (whole := root.find(NAME)):
+        return root.without(whole)
+    return block.without(computed)
+
+
+def reread(argument_map: Map, settings: Settings) -> Map:
+    """The map as it is under other settings, with the keys that it has now. Rephrases come and go."""
+    changed = replace(argument_map, settings=settings)
+    source = argument_map.source
+    if not isinstance(source, AifSource) or (
+        source.as_read and settings == source.as_read.settings is argument_map.settings
+    ):
+        return changed
+    return read(source.file._replace(text=write(changed, None).text))
+
+
+def has_graph_of(source: AifSource, argument_map: Map) -> bool:
+    """Whether a map differs from its file in nothing but keys and settings."""
+    old, new = source.as_read, argument_map
+    if old is None or (old.statements is new.statements and old.links is new.links):
+        return old is not None
+    return _shape(old) == _shape(new)
+
+
+def entries(argument_map: Map, statement_ids: Mapping[str, str], link_ids: Mapping[str, str]) -> dict[str, Values]:
+    """A map's keys, by the id that each stands under."""
+    found = {statement_ids[key]: values_of(each.keys, each.origins) for key, each in argument_map.statements.items()}
+    for key, parents in argument_map.table_parents().items():
+        values = found[statement_ids[key]]
+        values["given"] = tuple(statement_ids[parent] for parent in parents), values["given"][1]
+    named = {each.name: statement_ids[key] for key, each in argument_map.statements.items()}
+    rephrases = argument_map.source.rephrases if isinstance(argument_map.source, AifSource) else ()
+    shared: dict[str, Values] = {}
+    for link in argument_map.links.values():
+        values = values_of(link.keys, link.origins)
+        if link.id in rephrases and "strength" not in link.origins:  # it has that from the defaults
+            values.pop("strength", None)
+        if values and link.owner != link.id and link.owner in named and shared.setdefault(link.owner, values) == values:
+            found[named[link.owner]] |= values
+        else:
+            found[link_ids[link.id]] = values
+    return {entry: values for entry, values in found.items() if values}
+
+
+def results(analysis: Analysis, statement_ids: Mapping[str, str], link_ids: Mapping[str, str]) -> dict[str, object]:
+    if analysis.statements.keys() != statement_ids.keys() or any(link.id not in link_ids for link in analysis.links):
+        raise WriteError("these results are of another map", fix="Pass the analysis of the map that is being written.")
+    computed: dict[str, object] = {}
+    for key, statement in analysis.statements.items():
+        own: dict[str, object] = {"belief": float(rounded(statement.belief))}
+        if list(statement.states) != ["true", "false"]:
+            own["states"] = {state: float(rounded(chance)) for state, chance in statement.states.items()}
+        if statement.thesis != key and statement.sensitivity is not None:
+            sensitivity = statement.sensitivity if abs(statement.sensitivity) > _ROUNDING_NOISE else 0.0
+            own["sensitivity"] = float(rounded(round(sensitivity, 14)))
+        computed[statement_ids[key]] = own
+    for link in analysis.links:
+        if (factor := link.bayes_factor) is not None:
+            written = "inf" if math.isinf(factor) else float(rounded(factor, certain_at_one=False))
+            computed[link_ids[link.id]] = {"bayes_factor": written}
+    return computed
+
+
+def _shape(argument_map: Map) -> object:
+    statements = [(each.key, each.text) for each in argument_map.statements.values()]
+    links = [(each.id, each.type, each.premises, each.target) for each in argument_map.links.values()]
+    return statements, links, argument_map.structures
+
+
+def _changed_numbers(argument_map: Map, source: AifSource, stored: Any) -> dict[str, object]:
+    """The members of the block that no longer say what the map does."""
+    assert source.as_read
+    old, changes = replace(source.as_read, source=source), dict[str, object]()
+    if argument_map.settings is not old.settings:
+        defaults = as_json(argument_map.settings.defaults)
+        if defaults != as_json(old.settings.defaults):
+            changes["defaults"] = defaults
+    if argument_map.statements is old.statements and argument_map.links is old.links:
+        return changes
+    wanted = entries(argument_map, source.statement_ids, source.link_ids)
+    if wanted != entries(old, source.statement_ids, source.link_ids):
+        written = dict((stored and stored.value) or {})
+        for entry in {**source.used, **wanted}:
+            values = _values(source.idle.get(entry, {})) | wanted.get(entry, {})
+            written[entry] = _rewritten(written.get(entry, {}), _values(source.used.get(entry, {})), values)
+        changes["nodes"] = {entry: value for entry, value in written.items() if value}
+    return changes
+
+
+def _values(stated: StatedKeys) -> Values:
+    return {key: (each.value, each.origin.source) for key, each in stated.items()}
+
+
+def _rewritten(entry: Any, old: Values, new: Values) -> object:
+    """An entry with new values. Those that are the same keep their spelling, and other tools' keys stay."""
+    if old == new:
+        return entry
+    written = {key: value for line in (entry if isinstance(entry, list) else [entry]) for key, value in line.items()}
+    same = {key for key in old.keys() & new.keys() if old[key][0] == new[key][0]}
+    spelled = {key.lower(): value for key, value in written.items() if key.lower() in same}
+    ours = (OUR_KEYS - {"role", "inference"}) | old.keys() | new.keys()
+    return as_entry(new, spelled, {key: value for key, value in written.items() if key.lower() not in ours})

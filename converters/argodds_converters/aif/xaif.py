@@ -1,0 +1,127 @@
+"""xAIF, with the text and the layout that OVA3 needs to open it. Reading and stripping are as for any AIF."""
+
+import html
+import math
+from typing import Any
+
+from argodds_converters import aif
+from argodds_converters.aif import read, reread, strip
+from argodds_converters.aif.block import NAME
+from argodds_converters.aif.drawing import as_text, draw
+from argodds_converters.aif.graph import DIALOGUE_TYPES, Graph, as_id
+from argodds_converters.aif.json_text import JsonFile
+from argodds_converters.aif.reader import AifSource
+from argodds_converters.aif.writer import has_graph_of
+from argodds_converters.documents import Written
+from argodds_converters.layout import boxes
+from argodds_schemas.maps import Map
+from argodds_schemas.problems import Note, listing
+from argodds_schemas.results import Analysis
+
+__all__ = ["read", "reread", "strip", "write"]
+
+_LISTS = ("schemefulfillments", "descriptorfulfillments", "cqdescriptorfulfillments", "participants", "locutions")
+_WIDTH, _LINE_HEIGHT, _LINE_LENGTH = 220, 18, 30  # of a node's box: pixels, pixels and characters
+
+_Objects = list[dict[str, Any]]
+
+
+def write(argument_map: Map, analysis: Analysis | None) -> Written:
+    source = argument_map.source
+    if not isinstance(source, AifSource) or not has_graph_of(source, argument_map):
+        nodes, edges, block = draw(argument_map, analysis)
+        return Written(as_text(_document(nodes, edges, {}) | {NAME: block}))
+    annotated = aif.write(argument_map, analysis)
+    if source.dialect == "xAIF":
+        return annotated
+    return _converted(Graph(JsonFile(source.file._replace(text=annotated.text)), []))
+
+
+def _converted(graph: Graph) -> Written:
+    """AIFdb JSON or OVA2 as xAIF. Every node keeps its id, and every key that xAIF has room for stays."""
+    members = {each.key: each.value for each in graph.root.members if each.key.lower() not in ("nodes", "edges")}
+    lists = {key: members.pop(key) for key in _LISTS if key in members}
+    old_edges = graph.root.find("edges")
+    edges = [
+        {"edgeID": number, **{k: v for k, v in edge.items() if k not in ("from", "to")}, "fromID": start, "toID": end}
+        for number, (edge, (start, end)) in enumerate(
+            zip((old_edges and old_edges.value) or (), graph.edges(), strict=True), 1
+        )
+    ]
+    nodes = [
+        {"nodeID": node_id, **node.fields} | {"nodeID": node_id, "text": node.text, "type": node.type}
+        for node_id, node in graph.nodes.items()
+    ]
+    text = None
+    if graph.dialect == "OVA2":
+        for node in nodes:
+            del node["id"]
+            if (scheme := as_id(node.get("scheme"))) and scheme.isdigit():
+                del node["scheme"]
+                node |= {"schemeID": scheme} if scheme != "0" else {}
+        if isinstance(people := lists.get("participants"), list):
+            lists["participants"] = [_participant(each) for each in people]
+        if isinstance(details := members.get("analysis"), dict) and isinstance(details.get("plain_txt"), str):
+            text = _escaped(details["plain_txt"])
+    if isinstance(members.get("text"), str):
+        text = members.pop("text")
+    document = _document(nodes, edges, lists, text)
+    replaced = [key for key in members if key.upper() in map(str.upper, document)]
+    notes = [Note("not-carried", f"left behind: the file's {listing(replaced)}.")] if replaced else []
+    kept = {key: value for key, value in members.items() if key not in replaced}
+    return Written(as_text(document | kept), tuple(notes))
+
+
+def _participant(person: object) -> object:
+    return {"participantID": person["id"], **person} if isinstance(person, dict) and "id" in person else person
+
+
+def _document(nodes: _Objects, edges: _Objects, lists: dict[str, Any], text: str | None = None) -> dict[str, Any]:
+    schemes = [{"nodeID": node["nodeID"], "schemeID": node["schemeID"]} for node in nodes if node.get("schemeID")]
+    graph = {"nodes": nodes, "edges": edges} | {key: lists.get(key) or [] for key in _LISTS}
+    graph["schemefulfillments"] = graph["schemefulfillments"] or schemes
+    is_dialogue = any(node["type"] in DIALOGUE_TYPES for node in nodes)
+    return {"AIF": graph, "text": text or _text(nodes), "dialog": is_dialogue, "OVA": _picture(nodes, edges)}
+
+
+def _text(nodes: _Objects) -> str:
+    """What was said, or else what is claimed, with each piece marked as its node's."""
+    said = [node for node in nodes if node["type"] == "L"] or [node for node in nodes if node["type"] == "I"]
+    return "<br><br>".join(
+        f'<span class="highlighted" id="node{html.escape(node["nodeID"])}">{_escaped(node["text"])}</span>'
+        for node in said
+    )
+
+
+def _escaped(text: str) -> str:
+    return "<br>".join(html.escape(text).splitlines())
+
+
+def _picture(nodes: _Objects, edges: _Objects) -> dict[str, Any]:
+    """Conclusions stand above their premises, unless the file has placed every node itself."""
+    above: dict[str, list[str]] = {node["nodeID"]: [] for node in nodes}
+    ends = [(edge["fromID"], edge["toID"]) for edge in edges if edge["fromID"] in above and edge["toID"] in above]
+    for start, end in ends:
+        above[start].append(end)
+    if all(isinstance(node.get(axis), int | float) for node in nodes for axis in "xy"):
+        centers = {node["nodeID"]: (node["x"], node["y"]) for node in nodes}
+    else:
+        placed = boxes({node["nodeID"]: _size(node) for node in nodes}, above)
+        centers = {node_id: (x, y) for node_id, (x, y, _, _) in placed.items()}
+    shown = {node["nodeID"]: node.get("visible") is not False for node in nodes}
+    return {
+        "firstname": "",
+        "surname": "",
+        "url": "",
+        "nodes": [
+            {"nodeID": node_id, "visible": shown[node_id], "x": x, "y": y, "timestamp": ""}
+            for node_id in above
+            for x, y in [centers[node_id]]
+        ],
+        "edges": [{"fromID": start, "toID": end, "visible": shown[start] and shown[end]} for start, end in ends],
+    }
+
+
+def _size(node: dict[str, Any]) -> tuple[int, int]:
+    lines = max(1, math.ceil(len(node["text"]) / _LINE_LENGTH))
+    return _WIDTH, _LINE_HEIGHT * (min(lines, 100) + 1)
