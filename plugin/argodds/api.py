@@ -15,6 +15,7 @@ from argodds_schemas.changes import Changes
 from argodds_schemas.maps import Map
 from argodds_schemas.problems import Note, WriteError
 from argodds_schemas.results import Analysis
+from argodds_schemas.revisions import RevisedMap
 
 if TYPE_CHECKING:
     from pgmpy.models import DiscreteBayesianNetwork
@@ -110,12 +111,26 @@ def render(
     own = argument_map.source.format if argument_map.source else None
     file = None if path is None else Path(path)
     target = choose_format(file, format or (None if file else own))
+    if target.name == own and isinstance(argument_map, RevisedMap):
+        from argodds.enrichment.saving import rewritten
+
+        return rewritten(argument_map, analysis, target, file, memory)
     if target.name == own and not target.is_network:
         module: MapModule = target.load()
         return module.write(argument_map, analysis)
     from argodds.interop.writing import convert
 
     return convert(argument_map, analysis, target, file, memory)
+
+
+def write_template(
+    argument_map: Map, path: PathLike, *, thesis: str | None = None, memory: float = DEFAULT_MEMORY
+) -> None:
+    """Write a .csv or .xlsx sheet that asks for every number, most influential first. `enrich` takes it back."""
+    from argodds.enrichment import template
+
+    template.check_target(Path(path))
+    template.write(argument_map, analyze(argument_map, thesis=thesis, memory=memory), Path(path))
 
 
 def cases(argument_map: Map, **suppose: Unpack[Suppose]) -> str:

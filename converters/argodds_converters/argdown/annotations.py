@@ -56,7 +56,7 @@ def insertion(document: Document, element: Element, results: Results) -> Edit | 
     if element.data:
         spot = _inside_block(document, element, results)
     else:
-        spot = _new_block(document.source.text, element, f"{{{_flow(results)}}}")
+        spot = new_block(document.source.text, element, f"{{{_flow(results)}}}")
     span = document.source.raw_span(element.start, spot[0]) if spot else None
     if not spot or not span or (document.stray_braces and document.stray_braces[0] < spot[0]):
         return None
@@ -69,7 +69,7 @@ def _flow(results: Results) -> str:
     return "computed: {" + ", ".join(f"{name}: {value}" for name, value in results.items()) + "}"
 
 
-def _new_block(text: str, element: Element, block: str) -> tuple[int, str]:
+def new_block(text: str, element: Element, block: str) -> tuple[int, str]:
     is_followed_by_space = not text[element.text_end : element.text_end + 1].strip()
     if element.kind == "inference" and not element.rules:
         return element.text_end, f" {block} "

@@ -1,6 +1,7 @@
 """The commands. Each imports only what it uses, since start-up is most of a usual run."""
 
 import json
+from importlib import import_module
 from pathlib import Path
 from typing import Any
 
@@ -8,12 +9,13 @@ import click
 
 from argodds import api
 from argodds.api import Suppose
-from argodds.cli.options import FILE, infers, reads, rewrites
+from argodds.cli.options import FILE, SHEET, infers, reads, rewrites
 from argodds.cli.streams import Reading, content, emit, report
 from argodds_schemas import json_schemas
 from argodds_schemas.problems import ArgoddsError, LimitError, printable
 
 _AGREEMENT = 1e-9
+_IN_MODULES_OF_THEIR_OWN = ("enrich", "batch")
 
 
 class _Commands(click.Group):
@@ -27,7 +29,13 @@ class _Commands(click.Group):
         raise click.exceptions.Exit(1)
 
     def list_commands(self, ctx: click.Context) -> list[str]:
-        return list(self.commands)
+        return [*self.commands, *_IN_MODULES_OF_THEIR_OWN]
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name in _IN_MODULES_OF_THEIR_OWN:
+            command: click.Command = getattr(import_module(f"argodds.cli.{cmd_name}"), cmd_name)
+            return command
+        return super().get_command(ctx, cmd_name)
 
 
 @click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100})
@@ -71,10 +79,18 @@ def annotate(file: Path, output: Path | None, suppose: Suppose, reading: Reading
     metavar="BELIEF",
     help="The belief at which the thesis counts as flipped.  [default: 0.5]",
 )
+@click.option("--sheet", "sheets", metavar="FILE", type=SHEET, multiple=True, help="Take numbers from this sheet.")
 @infers
 @reads
 def analyze(
-    file: Path, as_json: bool, as_csv: bool, everything: bool, threshold: float, suppose: Suppose, reading: Reading
+    file: Path,
+    as_json: bool,
+    as_csv: bool,
+    everything: bool,
+    threshold: float,
+    sheets: tuple[Path, ...],
+    suppose: Suppose,
+    reading: Reading,
 ) -> None:
     """Show the thesis, what moves it most, and which default to replace first."""
     if as_json and as_csv:
@@ -82,6 +98,11 @@ def analyze(
     if not 0 < threshold < 1:
         raise click.BadParameter("is not a number.", param_hint="--threshold")
     argument_map = reading.map(file)
+    if sheets:
+        from argodds.enrichment import apply, read_sheets
+
+        argument_map, notes = apply(argument_map, read_sheets(sheets))
+        report(notes, every=True)
     analysis = api.analyze(argument_map, threshold=threshold, **suppose)
     if as_json:
         emit(analysis.model_dump_json(indent=2) + "\n")

@@ -12,6 +12,7 @@ from argodds.cli.streams import Reading
 
 Command = Callable[..., None]
 FILE = click.Path(path_type=Path, allow_dash=True, readable=False)
+SHEET = click.Path(path_type=Path, readable=False)
 
 
 def _with(command: Command, *options: Callable[[Command], Command]) -> Command:
@@ -44,6 +45,12 @@ def reads(command: Command) -> Command:
     )
 
 
+def memory_option(command: Command) -> Command:
+    budget: dict[str, Any] = {"type": click.FloatRange(0, min_open=True), "default": DEFAULT_MEMORY}
+    option = click.option("--memory", metavar="GB", show_default=True, help="The budget for exact inference.", **budget)
+    return option(command)
+
+
 def infers(command: Command) -> Command:
     """Adds the options that suppose something for one run, and passes them on as `suppose`."""
 
@@ -52,7 +59,6 @@ def infers(command: Command) -> Command:
         command(suppose={name: options.pop(name) for name in Suppose.__annotations__}, **options)
 
     pairs: dict[str, Any] = {"multiple": True, "callback": _assignments}
-    budget: dict[str, Any] = {"type": click.FloatRange(0, min_open=True), "default": DEFAULT_MEMORY}
     return _with(
         gathered,
         click.option("--thesis", metavar="TITLE", help="Measure results against this statement."),
@@ -60,7 +66,7 @@ def infers(command: Command) -> Command:
         click.option("--retract", metavar="TITLE", multiple=True, help="Leave out a finding of the file."),
         click.option("--set", metavar="NUMBER=VALUE", help="Suppose a number, such as Guilty.prior=0.1.", **pairs),
         click.option("--without", metavar="LINK", multiple=True, help="Switch a link off, such as 'Alibi->Guilty'."),
-        click.option("--memory", metavar="GB", show_default=True, help="The budget for exact inference.", **budget),
+        memory_option,
     )
 
 

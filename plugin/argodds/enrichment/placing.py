@@ -81,6 +81,7 @@ class _Placer:
                 self._refuse(answer, "it needs an id that ends in a key, such as Guilty.prior or A->B.strength")
                 continue
             key = key or ("strength" if answer.texts.conclusion else "prior")
+            stage: Callable[[list[_Row]], None]
             if named_default(owner, key) and not self._is_statement(owner, key, answer):
                 stage = self._defaults
             else:

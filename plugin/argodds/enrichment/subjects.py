@@ -118,7 +118,7 @@ def cell_text(text: str) -> str:
 
 def plain(text: str) -> str:
     """A text without what editors and spreadsheets change unasked."""
-    return unicodedata.normalize("NFKC", cell_text(text).translate(_TYPOGRAPHY)).casefold().rstrip(". ")
+    return unicodedata.normalize("NFKC", cell_text(text).translate(_TYPOGRAPHY)).casefold().lstrip("'").rstrip(". ")
 
 
 def table_entries(argument_map: Map, statement: Statement) -> dict[str, tuple[int, int]]:
