@@ -162,7 +162,7 @@ class _Composer:
                 self._notes.append(Note("respelled", message, statement.place))
             if keys[key] != key:
                 message = f"Argdown cannot spell the title {key!r}, so it becomes {keys[key]!r}."
-            elif key in titles and statement.name != key:
+            elif key in titles and key in self._untitled and statement.name != key:
                 message = f"'{statement.name}' is needed on several lines, so its text becomes its title."
             else:
                 continue

@@ -9,6 +9,7 @@ from dataclasses import replace
 from argodds.interop import carrying
 from argodds.interop.flattening import Flat, flatten
 from argodds.interop.importing import NetworkSource
+from argodds.interop.restating import restated
 from argodds_schemas.belief_networks import BeliefNetwork, Node
 from argodds_schemas.changes import Changes
 from argodds_schemas.maps import Map, Statement
@@ -27,6 +28,8 @@ _ABOUT = (
 def export(argument_map: Map, analysis: Analysis | None, changes: Changes, memory: float, name: str) -> BeliefNetwork:
     if not argument_map.statements:
         raise WriteError("this map has no statements, and a network needs a node")
+    if not (changes.set or changes.without):  # then the export carries the map, as Argdown
+        argument_map = restated(argument_map)
     flat = flatten(argument_map, changes, memory)
     source = argument_map.source
     # A network that never was a map keeps its own titles, comments and picture, and has no map to carry.
@@ -51,7 +54,7 @@ def export(argument_map: Map, analysis: Analysis | None, changes: Changes, memor
     if changes.set or changes.without:
         message = "the tables hold what --set or --without supposed, so converting back gives tables, and not this map."
         return replace(network, notes=(*network.notes, Note("not-carried", message)))
-    return carrying.with_map(network, argument_map, ids)
+    return carrying.with_map(replace(network, notes=(*network.notes, *argument_map.notes)), argument_map, ids)
 
 
 def legal_ids(names: Iterable[str]) -> list[str]:

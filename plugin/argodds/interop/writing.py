@@ -6,6 +6,8 @@ from pathlib import Path
 from argodds.analysis import analyze
 from argodds.interop.exporting import export, legal_ids, result_lines
 from argodds.interop.importing import NetworkSource
+from argodds.interop.restating import restated
+from argodds.interop.supposing import in_new_terms
 from argodds_converters import argdown
 from argodds_converters.argdown.composer import compose
 from argodds_converters.documents import InputFile, Written
@@ -16,11 +18,15 @@ from argodds_schemas.maps import Map
 from argodds_schemas.problems import LimitError, Note
 from argodds_schemas.results import Analysis
 
+_FAMILIES = {"xaif": "aif"}  # a dialect that keeps what its format's files hold
+
 
 def convert(argument_map: Map, analysis: Analysis | None, target: Format, path: Path | None, memory: float) -> Written:
     """For all but a map that goes back into its own map format, which needs no help."""
     source = argument_map.source
     left_behind: tuple[Note, ...] = ()
+    if getattr(source, "format", None) != _FAMILIES.get(target.name, target.name):
+        left_behind = tuple(getattr(source, "left_behind", ()))
     if isinstance(source, NetworkSource):
         if source.file and source.format == target.name:
             return Written(_annotated(source, source.file, analysis, target))
@@ -62,8 +68,9 @@ def _annotated(source: NetworkSource, file: InputFile, analysis: Analysis | None
 def _as_argdown(argument_map: Map, analysis: Analysis | None, memory: float) -> Written:
     source = argument_map.source
     network = source.network if isinstance(source, NetworkSource) and not source.was_a_map else None
-    composed = compose(argument_map, network.title or network.name if network else "")
-    notes = list(composed.notes)
+    said = restated(argument_map)
+    composed = compose(said, network.title or network.name if network else getattr(source, "title", ""))
+    notes = [*said.notes, *composed.notes]
     if network:
         nodes = network.nodes.values()
         has = {
@@ -77,5 +84,6 @@ def _as_argdown(argument_map: Map, analysis: Analysis | None, memory: float) -> 
         return Written(composed.text, tuple(notes))
     # The new text has ids of its own, so its results are taken from it.
     new_map = argdown.read(InputFile(composed.text, "<output>"))
-    written = argdown.write(new_map, analyze(new_map, analysis.supposed, memory, analysis.threshold, False))
+    supposed = in_new_terms(analysis.supposed, argument_map, said, new_map, composed.keys)
+    written = argdown.write(new_map, analyze(new_map, supposed, memory, analysis.threshold, False))
     return Written(written.text, (*notes, *written.notes))
