@@ -8,7 +8,8 @@ from argodds_schemas.graphs import strong_components
 from argodds_schemas.maps import LinkType
 from argodds_schemas.problems import LimitError
 
-_MOST_LINKS_PER_EDGE = 20  # conflicts with several targets, aimed at each other, would double the links at each step
+# Each target repeats all premises, and conflicts with two targets that are aimed at each other double at each step.
+_PREMISES_PER_EDGE, _PREMISES_ANYWAY = 20, 10_000
 
 
 @dataclass(eq=False, slots=True)
@@ -57,7 +58,7 @@ class _Finder:
             (arrow.type, frozenset(arrow.premises), arrow.target): arrow for arrow in known.values() if arrow
         }
         self._propositions: dict[str, list[str]] = {}
-        self._room = _MOST_LINKS_PER_EDGE * sum(map(len, graph.outputs.values()))
+        self._room = _PREMISES_ANYWAY + _PREMISES_PER_EDGE * sum(map(len, graph.outputs.values()))
         self.arrows: list[Arrow] = []
 
     def add(self, node: str, circle: Iterable[str] = ()) -> None:
@@ -88,6 +89,7 @@ class _Finder:
 
     def _add_arrows(self, node: str, premises: tuple[str, ...], targets: list[str | Arrow]) -> None:
         if len(targets) > 1:
+            self._spend(len(premises) * len(targets), node)
             self._note("split", node, f"has {len(targets)} targets, and makes a link for each")
         is_conflict, unordered = self._graph.nodes[node].type == "CA", frozenset(premises)
         for position, target in enumerate(targets, 1):
@@ -125,11 +127,11 @@ class _Finder:
             self._propositions[locution] = list(dict.fromkeys(said))
         return self._propositions[locution]
 
-    def _spend(self, links: int, node: str) -> None:
-        self._room -= links
+    def _spend(self, premises: int, node: str) -> None:
+        self._room -= premises
         if self._room < 0:
-            message = "conflicts with several targets are aimed at each other, and make too many links"
-            raise LimitError(message, self._graph.place(node), "Give each CA node one target.")
+            message = "nodes with several targets make too many links"
+            raise LimitError(message, self._graph.place(node), "Give each RA and CA node one target.")
 
     def _note(self, kind: str, node: str, predicate: str) -> None:
         self._graph.note(kind, f"the {self._graph.nodes[node].type} node {node} {predicate}.", node)

@@ -56,13 +56,15 @@ class Block:
                 places = dict(self._key_places(member, "", _DEEPEST_VALUE))
                 self.settings = read_settings({name: _plain(member.value)}, {"": places[name], **places})
             elif name == "nodes" and member.value is not None:
-                for entry in _object(self._file, member, '{"12": {"prior": 0.3}}').members:
+                entries = _object(self._file, member, '{"12": {"prior": 0.3}}').members
+                _refuse_repeats(self._file, entries, any_case=False)
+                for entry in entries:
                     self._read_entry(entry)
 
     def _read_entry(self, entry: Member) -> None:
         text, node = self._file.text, whole_characters(entry.key)
-        self.places.setdefault(node, self._file.place(entry.start))
-        stated = self.keys.setdefault(node, {})
+        self.places[node] = self._file.place(entry.start)
+        stated = self.keys[node] = {}
         is_list = isinstance(entry.value, list)
         for start in item_starts(text, entry.value_start) if is_list else [entry.value_start]:
             if text[start] != "{":
@@ -79,7 +81,7 @@ class Block:
         yield path, self._file.place(member.start)
         if depth and isinstance(member.value, dict):
             inner = object_at(self._file.text, member.value_start).members
-            _refuse_repeats(self._file, inner)
+            _refuse_repeats(self._file, inner, any_case=member.key.lower() not in ("tags", "schemes"))
             for each in inner:
                 yield from self._key_places(each, f"{path}.", depth - 1)
 
@@ -140,10 +142,10 @@ def _object(file: JsonFile, member: Member, example: str) -> JsonObject:
     return object_at(file.text, member.value_start)
 
 
-def _refuse_repeats(file: JsonFile, members: list[Member]) -> None:
+def _refuse_repeats(file: JsonFile, members: list[Member], any_case: bool = True) -> None:
     seen: dict[str, Member] = {}
     for member in members:
-        if (first := seen.setdefault(member.key.lower(), member)) is not member:
+        if (first := seen.setdefault(member.key.lower() if any_case else member.key, member)) is not member:
             place = file.place(member.start)
             raise ReadError(f"'{member.key}' is given twice", place, "Keep one of the two.", [file.place(first.start)])
 

@@ -70,8 +70,7 @@ class _Drawer:
         for key, parents in argument_map.table_parents().items():
             self._add_table(statements[key], [each for each in parents if (each, key) not in self._drawn_parents])
         records = Records(statements=tuple(statements.values()), links=links)
-        # With no source, a rephrase's strength counts as stated: it is drawn as an RA, which has other defaults.
-        numbers = entries(Map(argument_map.statements, argument_map.links), self._ids, self._link_ids)
+        numbers = entries(argument_map, self._ids, self._link_ids)
         block = {
             "version": VERSION,
             "defaults": as_json(argument_map.settings.defaults),

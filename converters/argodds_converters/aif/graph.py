@@ -114,6 +114,8 @@ class Graph:
         if self.dialect == "OVA2" and sum(map(len, unknown.values())) == len(self.nodes):
             message = "this is not an AIF map: no node has one of AIF's types"
             raise ReadError(message, self.place(next(iter(self.nodes))), "Give each node the type I, RA, CA or MA.")
+        if blank := [n for n, node in self.nodes.items() if node.type == "I" and node.fields.get("text") is None]:
+            self.note("no-text", f"these propositions have no 'text', and go by their ids: {some(blank)}.", blank[0])
         for kind, ids in unknown.items():
             self.note("no-weight", f"nodes of the type '{kind}' have no weight: {some(ids)}.", ids[0])
 

@@ -3,6 +3,8 @@
 import json
 import re
 from bisect import bisect_right
+from collections.abc import Iterator
+from contextlib import contextmanager
 from functools import cached_property
 from itertools import accumulate
 from typing import Any, NamedTuple
@@ -115,6 +117,15 @@ class JsonFile:
             message = f"{self.file.name}: is nested too deeply, or has a number of thousands of digits"
             return LimitError(message, fix="Remove that value.")
         return ReadError("this is not an AIF map", self.place(start), "AIF is an object with 'nodes' and 'edges'.")
+
+
+@contextmanager
+def depth_limited() -> Iterator[None]:
+    """A value that only just passed as JSON may be too deep for a later look at it."""
+    try:
+        yield
+    except RecursionError:
+        raise LimitError("a value in this file is nested too deeply", fix="Remove that value.") from None
 
 
 def object_at(text: str, start: int) -> JsonObject:

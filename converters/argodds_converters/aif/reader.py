@@ -7,7 +7,7 @@ from functools import cached_property
 from argodds_converters.aif.arrows import Arrow, find_arrows
 from argodds_converters.aif.block import Block
 from argodds_converters.aif.graph import DEFAULT_SCHEMES, Dialect, Graph
-from argodds_converters.aif.json_text import JsonFile, JsonObject
+from argodds_converters.aif.json_text import JsonFile, JsonObject, depth_limited
 from argodds_converters.aif.leftovers import left_behind
 from argodds_converters.aif.records import restore
 from argodds_converters.documents import InputFile
@@ -35,7 +35,7 @@ class AifSource:
     idle: dict[str, StatedKeys] = field(default_factory=dict)  # the keys in those that serve no link
     unused: list[str] = field(default_factory=list)
     weightless: list[str] = field(default_factory=list)  # RA, CA and MA nodes
-    as_read: Map | None = None
+    as_read: Map = field(default_factory=lambda: Map({}, {}))
     format: str = "aif"
 
     @cached_property
@@ -44,6 +44,7 @@ class AifSource:
         return left_behind(Graph(JsonFile(self.file), []), self.unused, self.weightless)
 
 
+@depth_limited()
 def read(file: InputFile) -> Map:
     return _Reader(file).map()
 
@@ -231,11 +232,12 @@ class _Reader:
 
     def _note_unused_keys(self) -> None:
         source = self._source
+        was_edited = any(note.kind == "edited" for note in self._notes)  # and so may have lost the links they served
         for node, keys in self._shared.items():
             for key, stated in keys.items() if node not in self._served else ():
                 fix = "Put it under the id of an RA or CA node. For the statement's own chance, write 'prior'."
                 message = f"'{key}' has no effect: '{self._statements[node].name}' has no link that it can serve"
-                if not any(note.kind == "edited" for note in self._notes):
+                if not was_edited:
                     raise MeaningError(message, stated.origin.place, fix)
                 self._notes.append(Note("unused-numbers", f"{message}.", stated.origin.place))
                 source.idle.setdefault(node, {})[key] = stated

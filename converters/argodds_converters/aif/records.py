@@ -11,7 +11,7 @@ from typing import NamedTuple
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
 from argodds_converters.aif.arrows import Arrow
-from argodds_converters.aif.graph import DEFAULT_SCHEMES, Graph
+from argodds_converters.aif.graph import DEFAULT_SCHEMES, Graph, Node
 from argodds_converters.aif.json_text import Member
 from argodds_schemas.maps import LinkType
 from argodds_schemas.problems import Note, ReadError
@@ -28,7 +28,7 @@ class StatementRecord(_Record):
     text: str | None = None  # if no node shows it: an argument's, or an empty one
     checksum: int | None = None  # of the node's text
     tags: tuple[str, ...] = ()
-    premises: tuple[str, ...] = ()
+    premises: tuple[str, ...] = ()  # of an argument, or of the `table_node`
     steps: tuple[str, ...] = ()
     table_node: str | None = None  # an RA that only shows what its table is given
 
@@ -149,7 +149,7 @@ class _Restorer:
         if not is_same:
             self.edits.append((node, f"the premises of the link '{record.id}' were edited in the graph."))
             record.inputs = inputs
-        if (scheme := self._graph.nodes[node].scheme) != record.label and not record.label.isdigit():
+        if (scheme := self._graph.nodes[node].scheme) != Node(record.node_type, {"text": record.label}, 0).scheme:
             self.edits.append((node, f"the scheme of the link '{record.id}' was edited in the graph."))
             record.schemes = () if scheme == DEFAULT_SCHEMES[record.node_type] else (scheme,)
         return True
@@ -160,7 +160,7 @@ class _Restorer:
 
     def _rewire_structures(self) -> None:
         """An argument keeps the steps that are left, as long as the last is among them."""
-        links = self.links
+        links, edited = self.links, {node for node, _ in self.edits}
         for record in [each for each in self.statements.values() if each.steps]:
             steps = [
                 links[step]
@@ -171,8 +171,8 @@ class _Restorer:
             concluded = {step.outputs[0] for step in steps}
             kept = [each for each in record.premises if self._type(each) == "I"]
             used = [each for step in steps for each in step.inputs if each not in concluded]
-            if any(node in record.steps for node, _ in self.edits):
-                kept = used or list(steps[0].inputs) if steps else []
+            if steps and not edited.isdisjoint(record.steps):
+                kept = used or list(steps[0].inputs)
             if not kept or not steps or steps[-1].node != record.steps[-1]:
                 self.edits.append((record.node, f"{record.key} has lost its last step, and is no longer an argument."))
                 del self.statements[record.node]
@@ -187,7 +187,7 @@ class _Restorer:
             target = record.target or record.outputs[0]
             if target in self.statements or self._type(target) == "I":
                 ready.append((record, target))
-            elif record.type != "contradiction":
+            elif record.type in ("undercut", "attack"):
                 waiting.setdefault(target, []).append(record)
         for record, aim in ready:
             arrow = self.arrows[record.node] = Arrow([record.node], record.type, record.inputs, aim, record.node)

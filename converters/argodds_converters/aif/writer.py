@@ -1,13 +1,13 @@
 """A map's numbers and results into its own file, and the results out again. Only the block ever changes."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Container, Mapping
 from dataclasses import replace
 from typing import Any
 
 from argodds_converters.aif.block import NAME, VERSION, Values, as_entry, as_json, find_block, values_of
 from argodds_converters.aif.graph import Graph
-from argodds_converters.aif.json_text import JsonFile, object_at
+from argodds_converters.aif.json_text import JsonFile, depth_limited, object_at
 from argodds_converters.aif.reader import AifSource, read
 from argodds_converters.documents import InputFile, Written
 from argodds_converters.keys import OUR_KEYS, StatedKeys
@@ -19,6 +19,7 @@ from argodds_schemas.results import Analysis, rounded
 _ROUNDING_NOISE = 1e-10  # a smaller sensitivity would differ from one machine to the next
 
 
+@depth_limited()
 def write(argument_map: Map, analysis: Analysis | None) -> Written:
     """The map's own file with its numbers and results, or else a new file of AIFdb JSON."""
     source = argument_map.source
@@ -28,9 +29,7 @@ def write(argument_map: Map, analysis: Analysis | None) -> Written:
         return as_aifdb(argument_map, analysis)
     block = source.root.find(NAME)
     text = source.file.text
-    changes = _changed_numbers(
-        argument_map, source, object_at(text, block.value_start).find("nodes") if block else None
-    )
+    changes = _changed_numbers(argument_map, source)
     if analysis:
         changes["computed"] = results(analysis, source.statement_ids, source.link_ids)
     if block is None:
@@ -43,6 +42,7 @@ def write(argument_map: Map, analysis: Analysis | None) -> Written:
     return Written(text)
 
 
+@depth_limited()
 def strip(file: InputFile) -> str:
     json_file = JsonFile(file)
     root = Graph(json_file, []).root
@@ -58,9 +58,7 @@ def reread(argument_map: Map, settings: Settings) -> Map:
     """The map as it is under other settings, with the keys that it has now. Rephrases come and go."""
     changed = replace(argument_map, settings=settings)
     source = argument_map.source
-    if not isinstance(source, AifSource) or (
-        source.as_read and settings == source.as_read.settings is argument_map.settings
-    ):
+    if not isinstance(source, AifSource):
         return changed
     return read(source.file._replace(text=write(changed, None).text))
 
@@ -68,19 +66,18 @@ def reread(argument_map: Map, settings: Settings) -> Map:
 def has_graph_of(source: AifSource, argument_map: Map) -> bool:
     """Whether a map differs from its file in nothing but keys and settings."""
     old, new = source.as_read, argument_map
-    if old is None or (old.statements is new.statements and old.links is new.links):
-        return old is not None
-    return _shape(old) == _shape(new)
+    return (old.statements is new.statements and old.links is new.links) or _shape(old) == _shape(new)
 
 
-def entries(argument_map: Map, statement_ids: Mapping[str, str], link_ids: Mapping[str, str]) -> dict[str, Values]:
+def entries(
+    argument_map: Map, statement_ids: Mapping[str, str], link_ids: Mapping[str, str], rephrases: Container[str] = ()
+) -> dict[str, Values]:
     """A map's keys, by the id that each stands under."""
     found = {statement_ids[key]: values_of(each.keys, each.origins) for key, each in argument_map.statements.items()}
     for key, parents in argument_map.table_parents().items():
         values = found[statement_ids[key]]
         values["given"] = tuple(statement_ids[parent] for parent in parents), values["given"][1]
     named = {each.name: statement_ids[key] for key, each in argument_map.statements.items()}
-    rephrases = argument_map.source.rephrases if isinstance(argument_map.source, AifSource) else ()
     shared: dict[str, Values] = {}
     for link in argument_map.links.values():
         values = values_of(link.keys, link.origins)
@@ -118,24 +115,38 @@ def _shape(argument_map: Map) -> object:
     return statements, links, argument_map.structures
 
 
-def _changed_numbers(argument_map: Map, source: AifSource, stored: Any) -> dict[str, object]:
+def _changed_numbers(argument_map: Map, source: AifSource) -> dict[str, object]:
     """The members of the block that no longer say what the map does."""
-    assert source.as_read
-    old, changes = replace(source.as_read, source=source), dict[str, object]()
+    old, changes = source.as_read, dict[str, object]()
     if argument_map.settings is not old.settings:
-        defaults = as_json(argument_map.settings.defaults)
-        if defaults != as_json(old.settings.defaults):
-            changes["defaults"] = defaults
+        before, after = as_json(old.settings.defaults), as_json(argument_map.settings.defaults)
+        if before != after:
+            changes["defaults"] = _respelled(_stored(source, "defaults"), before, after)
     if argument_map.statements is old.statements and argument_map.links is old.links:
         return changes
-    wanted = entries(argument_map, source.statement_ids, source.link_ids)
-    if wanted != entries(old, source.statement_ids, source.link_ids):
-        written = dict((stored and stored.value) or {})
+    ids = source.statement_ids, source.link_ids, source.rephrases
+    if (wanted := entries(argument_map, *ids)) != entries(old, *ids):
+        written = _stored(source, "nodes")
         for entry in {**source.used, **wanted}:
             values = _values(source.idle.get(entry, {})) | wanted.get(entry, {})
             written[entry] = _rewritten(written.get(entry, {}), _values(source.used.get(entry, {})), values)
         changes["nodes"] = {entry: value for entry, value in written.items() if value}
     return changes
+
+
+def _stored(source: AifSource, name: str) -> dict[str, Any]:
+    block = source.root.find(NAME)
+    member = object_at(source.file.text, block.value_start).find(name) if block else None
+    return (member and member.value) or {}
+
+
+def _respelled(written: Any, old: Any, new: Any) -> Any:
+    """New defaults, in which those that are the same keep their spelling."""
+    if written is not None and old == new:
+        return written
+    if not all(isinstance(each, dict) for each in (written, old, new)):
+        return new
+    return {key: _respelled(written.get(key), old.get(key), value) for key, value in new.items()}
 
 
 def _values(stated: StatedKeys) -> Values:

@@ -9,7 +9,7 @@ from argodds_converters.aif import read, reread, strip
 from argodds_converters.aif.block import NAME
 from argodds_converters.aif.drawing import as_text, draw
 from argodds_converters.aif.graph import DIALOGUE_TYPES, Graph, as_id
-from argodds_converters.aif.json_text import JsonFile
+from argodds_converters.aif.json_text import JsonFile, depth_limited
 from argodds_converters.aif.reader import AifSource
 from argodds_converters.aif.writer import has_graph_of
 from argodds_converters.documents import Written
@@ -26,11 +26,14 @@ _WIDTH, _LINE_HEIGHT, _LINE_LENGTH = 220, 18, 30  # of a node's box: pixels, pix
 _Objects = list[dict[str, Any]]
 
 
+@depth_limited()
 def write(argument_map: Map, analysis: Analysis | None) -> Written:
     source = argument_map.source
     if not isinstance(source, AifSource) or not has_graph_of(source, argument_map):
         nodes, edges, block = draw(argument_map, analysis)
-        return Written(as_text(_document(nodes, edges, {}) | {NAME: block}))
+        edges = [edge | {"edgeID": int(edge["edgeID"])} for edge in edges]
+        notes = () if nodes else (Note("empty", "OVA3 does not open a map that has no nodes."),)
+        return Written(as_text(_document(nodes, edges, {}) | {NAME: block}), notes)
     annotated = aif.write(argument_map, analysis)
     if source.dialect == "xAIF":
         return annotated
@@ -68,6 +71,8 @@ def _converted(graph: Graph) -> Written:
     document = _document(nodes, edges, lists, text)
     replaced = [key for key in members if key.upper() in map(str.upper, document)]
     notes = [Note("not-carried", f"left behind: the file's {listing(replaced)}.")] if replaced else []
+    if (listed := graph.root.find("nodes")) and (repeats := len(listed.value or ()) - len(nodes)):
+        notes.append(Note("not-carried", f"left behind: the nodes that repeat another's id ({repeats})."))
     kept = {key: value for key, value in members.items() if key not in replaced}
     return Written(as_text(document | kept), tuple(notes))
 

@@ -1,0 +1,153 @@
+"""New files read back as the map that they were made from, and other tools see a faithful graph."""
+
+import io
+import json
+
+import pytest
+
+import argodds
+from aif.graphs import DIALOGUE, annotate, content, load, strip, wiring
+from argodds_schemas.problems import ArgoddsError
+from locations import CORPUS, SAMPLES, SUPPORTED_CASES, needs_corpus
+
+ARGDOWN = r"""
+[T]: The \<b\> thesis & more. {prior: 0.3, colour: red} // a private remark
+  >< [N]: Its negation.
+  + [S]: A sign. {likelihood: [0.8, 0.1]}
+    _ [U]: It was planted.
+
+<A>: An argument. {strength: 6}
+  - [D]: A doubt.
+  + [B]: Some backing.
+
+(1) [P]: One premise.
+(2) [Q]: Another.
+-- Sign --
+(3) [T]
+"""
+
+
+def created(text=ARGDOWN, format="aif"):
+    return argodds.render(argodds.loads(text, format="argdown"), format=format).text
+
+
+def assert_reads_back(argument_map, format):
+    text = argodds.render(argument_map, format=format).text
+    back = load(text)
+    assert (content(back), back.notes) == (content(argument_map), ())
+    return text, back
+
+
+@pytest.mark.parametrize("path", [*SUPPORTED_CASES, SAMPLES / "bridge.argdown"], ids=lambda path: path.stem)
+def test_a_case_reads_back_as_the_same_map(path):
+    argument_map = argodds.read(path)
+    assert_reads_back(argument_map, "xaif")
+    text, back = assert_reads_back(argument_map, "aif")
+    assert argodds.beliefs(back) == pytest.approx(argodds.beliefs(argument_map), abs=1e-12)
+    assert annotate(text) == argodds.render(argument_map, analysis=argodds.analyze(argument_map), format="aif").text
+    assert strip(annotate(text)) == text
+
+
+@needs_corpus
+def test_real_argdown_maps_read_back_as_the_same_map():
+    maps = []
+    for path in sorted(each for each in (CORPUS / "argdown").rglob("*") if each.is_file()):
+        try:
+            maps.append(argodds.read(path))
+        except ArgoddsError:
+            continue
+    assert len(maps) > 100
+    for argument_map in maps:
+        assert_reads_back(argument_map, "aif")
+
+
+def test_a_table_is_drawn_and_reads_back():
+    text = "[A]: a {states: [x, y, z]}\n\n[B]: b {given: [A], table: [[0.9, 0.1], [0.2, 0.8], [0.5, 0.5]]}"
+    document = json.loads(assert_reads_back(argodds.loads(text, format="argdown"), "aif")[0])
+    del document["argodds"]
+    assert wiring(load(document)) == [("support", ("1",), "2")]
+
+
+def test_the_graph_alone_is_faithful():
+    text = created()
+    assert "private" not in text
+    assert "colour" not in text
+    document = json.loads(text)
+    del document["argodds"]
+    assert {link.id for link in load(document).links.values()} == {
+        "Its negation.->The <b> thesis & more.",
+        "The <b> thesis & more.->Its negation.",
+        "A sign.->The <b> thesis & more.",
+        "It was planted._>A sign.->The <b> thesis & more.",
+        "One premise. (+1)->The <b> thesis & more.",
+        "A doubt._>One premise. (+1)->The <b> thesis & more.",
+        "Some backing.->One premise.",
+        "Some backing.->Another.",
+    }
+
+
+def edited(change):
+    """The map after an edit of its graph. `change` also gets the node's id for each key and link id."""
+    document = json.loads(created())
+    records = document["argodds"]["map"]
+    ids = {each.get("key") or each["id"]: each["node"] for each in records["statements"] + records["links"]}
+    change(document, ids)
+    argument_map = load(document)
+    assert any(note.kind == "edited" for note in argument_map.notes)
+    argodds.analyze(argument_map)
+    return argument_map
+
+
+def remove(document, node):
+    document["nodes"] = [each for each in document["nodes"] if each["nodeID"] != node]
+    document["edges"] = [each for each in document["edges"] if node not in (each["fromID"], each["toID"])]
+
+
+def node_of(document, node):
+    return next(each for each in document["nodes"] if each["nodeID"] == node)
+
+
+def test_an_edit_of_the_graph_wins():
+    assert edited(lambda d, ids: node_of(d, ids["P"]).update(text="New")).statements["P"].text == "New"
+    assert edited(lambda d, ids: remove(d, ids["Q"])).structures["<A>"].premises == ("P",)
+    more = edited(lambda d, ids: d["edges"].append({"fromID": ids["S"], "toID": ids["<A>->T"]}))
+    assert (more.structures["<A>"].premises, more.links["<A>->T"].keys.strength) == (("P", "Q", "S"), 6)
+    assert ("attack", ("S",), "T") in wiring(edited(lambda d, ids: node_of(d, ids["S->T"]).update(type="CA")))
+    assert ("attack", ("T",), "N") in wiring(edited(lambda d, ids: remove(d, ids["N><T"])))
+    assert not edited(lambda d, ids: remove(d, ids["<A>->T"])).structures
+
+
+def test_any_node_may_be_removed():
+    for node in json.loads(created())["nodes"]:
+        edited(lambda document, _, node=node: remove(document, node["nodeID"]))
+
+
+def test_xaif_has_what_ova3_needs():
+    document = json.loads(created(format="xaif"))
+    assert 'id="node1">The &lt;b&gt; thesis &amp; more.</span>' in document["text"]
+    places = {each["nodeID"]: (each["x"], each["y"]) for each in document["OVA"]["nodes"]}
+    assert len(set(places.values())) == len(document["AIF"]["nodes"])
+    drawn, listed = ([(e["fromID"], e["toID"]) for e in document[part]["edges"]] for part in ("OVA", "AIF"))
+    assert drawn == listed
+
+
+def test_aifdb_json_becomes_xaif_with_its_dialogue():
+    written = argodds.render(load(DIALOGUE), format="xaif")
+    new, old = json.loads(written.text), json.loads(DIALOGUE)
+    assert ({key: new["AIF"][key] for key in old}, written.notes) == (old, ())
+    assert "Zoë: close it &lt;now&gt;" in new["text"]
+    assert new["AIF"]["schemefulfillments"] == [{"nodeID": "4", "schemeID": "15"}]
+
+
+def test_arguebuf_opens_what_we_write():
+    arguebuf = pytest.importorskip("arguebuf")
+    as_xaif = argodds.render(load(DIALOGUE), format="xaif").text
+    for loader, text, sizes in [
+        (arguebuf.load.aif, created(), (8, 7)),
+        (arguebuf.load.xaif, created(format="xaif"), (8, 7)),
+        (arguebuf.load.aif, DIALOGUE, (6, 4)),
+        (arguebuf.load.xaif, as_xaif, (6, 4)),
+    ]:
+        opened = loader(json.loads(annotate(text)))
+        assert (len(opened.atom_nodes), len(opened.scheme_nodes)) == sizes
+    assert len(arguebuf.load.json(io.StringIO(created())).atom_nodes) == 8
