@@ -111,7 +111,7 @@ def render(
     own = argument_map.source.format if argument_map.source else None
     file = None if path is None else Path(path)
     target = choose_format(file, format or (None if file else own))
-    if target.name == own and isinstance(argument_map, RevisedMap):
+    if isinstance(argument_map, RevisedMap) and own in (target.name, "aif" if target.name == "xaif" else target.name):
         from argodds.enrichment.saving import rewritten
 
         return rewritten(argument_map, analysis, target, file, memory)

@@ -15,8 +15,11 @@ from argodds.cli.streams import Reading, content, emit, report
 from argodds.enrichment import Answers, apply
 from argodds.enrichment.answers import Answer, Texts, spelled, split_id
 from argodds.enrichment.questions import HOW_TO_ANSWER, Question, questions
+from argodds_converters.documents import Written
+from argodds_schemas.maps import Map
 from argodds_schemas.problems import ArgoddsError, WriteError, printable
 from argodds_schemas.results import rounded
+from argodds_schemas.revisions import revision_of
 
 _COMMANDS = "Add '; Smith 2020' to name a source. Enter or s skips, and q quits."
 _WIDEST = 100
@@ -38,6 +41,8 @@ class Interview:
 
     def run(self) -> None:
         self._load()
+        if self._waiting():  # a file that cannot be written is refused before any question
+            self._rendered(revision_of(self._map, self._map))
         _say(f"Each answer is saved to {self._output}. {HOW_TO_ANSWER} {_COMMANDS}")
         try:
             while (waiting := self._waiting()) and self._ask(waiting[0], len(waiting)):
@@ -90,9 +95,7 @@ class Interview:
         before, thesis = self._map, question.thesis or ""
         after, notes = apply(before, Answers((answer,)))
         old, new = (api.beliefs(each, memory=self._memory) for each in (before, after))
-        written = api.render(
-            after, path=self._output, format=own_format(before, self._file, self._output), memory=self._memory
-        )
+        written = self._rendered(after)
         report([*notes, *written.notes], every=True)
         if after is before or written.text.encode(errors="surrogateescape") == self._content:
             return
@@ -105,6 +108,10 @@ class Interview:
         if self._file != self._output:
             self._file, self._reading = self._output, self._reading._replace(format=None)
         self._load()
+
+    def _rendered(self, argument_map: Map) -> Written:
+        format = own_format(argument_map, self._file, self._output)
+        return api.render(argument_map, path=self._output, format=format, memory=self._memory)
 
     def _is_taken(self) -> bool:
         return self._output.exists() and not self._output.samefile(self._file)

@@ -11,6 +11,7 @@ from argodds_schemas.maps import Map
 from argodds_schemas.numbers import STRENGTHS
 
 _ID = re.compile(r"defaults(?:\.(tag|scheme)s?\.#?(.+))?", re.IGNORECASE)
+_SPACING = re.compile(r"[\s_-]+")
 _BUILT_IN = {
     "prior": 0.5,
     "premise": PRIOR_OF_A_GRANTED_PREMISE,
@@ -28,6 +29,11 @@ class Default(NamedTuple):
     @property
     def id(self) -> str:
         return ".".join(filter(None, ["defaults", self.group, self.name, self.key]))
+
+    @property
+    def spelling(self) -> str:
+        """Its id without spacing and letter case, which files vary freely in the name of a scheme."""
+        return _SPACING.sub("", self.id).casefold()
 
     def stated(self, settings: Settings) -> float | None:
         refined = getattr(settings.defaults, self.group) if self.group else {}
@@ -50,21 +56,25 @@ def named_default(owner: str, key: str) -> Default | None:
     return Default(key, f"{match[1].lower()}s", match[2]) if match[1] else Default(key)
 
 
-def defaults_of(argument_map: Map) -> dict[str, Default]:
-    """The defaults that something on a map could take, by their ids in lower case."""
+def defaults_of(argument_map: Map) -> dict[str, list[Default]]:
+    """The defaults that something on a map could take, by their spelling."""
     found = [Default("prior")]
     granted = {key for structure in argument_map.structures.values() for key in structure.premises}
     for statement in argument_map.statements.values():
         for key in ("prior", "premise")[: 1 + (statement.key in granted)]:
             found += [Default(key), *(Default(key, "tags", tag) for tag in statement.tags)]
-    for link in argument_map.links.values():
+    rephrases = getattr(argument_map.source, "rephrases", ())
+    if rephrases or getattr(argument_map.source, "weightless", ()):
+        found.append(Default("rephrase"))
+    for link in (each for each in argument_map.links.values() if each.id not in rephrases):
         if link.type in ("support", "attack") and not link.strict and not any(map(is_deductive, link.schemes)):
             key = "inference" if link.argument else "strength"
             found += [Default(key), *(Default(key, "tags", tag) for tag in link.tags)]
             found += [Default(key, "schemes", scheme) for scheme in link.schemes]
-    if argument_map.source and argument_map.source.format == "aif":
-        found.append(Default("rephrase"))
-    return {each.id.casefold(): each for each in sorted(set(found), key=lambda each: (each.group, each.name, each.key))}
+    by_spelling: dict[str, list[Default]] = {}
+    for default in sorted(set(found), key=lambda each: (each.group, each.name, each.key)):
+        by_spelling.setdefault(default.spelling, []).append(default)
+    return by_spelling
 
 
 def with_defaults(settings: Settings, values: Mapping[Default, float]) -> Settings:

@@ -101,14 +101,21 @@ class _Placer:
         offered, settings = defaults_of(self._map), self._map.settings
 
         def find(row: _Row) -> tuple[Default, _Number]:
-            wanted = (named_default(row.owner, row.key) or Default("")).id.casefold()
-            if wanted not in offered:
-                hint = suggestion(wanted, (each for each in offered if each.count(".") == wanted.count(".") > 1), "")
+            wanted = named_default(row.owner, row.key) or Default("")
+            if wanted.spelling not in offered:
+                names = [each.name for each, *_ in offered.values() if each.group == wanted.group and each.name]
+                other_key = [each.id for each, *_ in offered.values() if each._replace(key=wanted.key) == wanted]
+                hint = (
+                    f"Did you mean '{other_key[0]}'?"
+                    if other_key and wanted.name
+                    else suggestion(wanted.name, names, "")
+                )
                 raise UnplacedError(f"nothing on this map takes that default. {hint}")
-            default = offered[wanted]
+            default = offered[wanted.spelling][0]
             return default, _Number(default.id, default.value(settings), default.stated(settings) is not None)
 
-        values = {default: value.number for default, value in self._values(rows, find).items()}
+        found = self._values(rows, find)
+        values = {each: value.number for default, value in found.items() for each in offered[default.spelling]}
         changed = with_defaults(settings, values)
         if changed.defaults.rephrase != settings.defaults.rephrase:  # that decides which links there are
             from argodds_converters import aif
@@ -128,7 +135,7 @@ class _Placer:
             number_id, stated = f"{subject.name}.{row.key}", editing.link_value(link, row.key)
             origin = link.origins.get(row.key.partition(".")[0])
             value = current.get(number_id) if stated is None else stated
-            return (subject, row.key), _Number(number_id, value, stated is not None, origin.source if origin else None)
+            return (subject, row.key), _Number(number_id, value, origin is not None, origin.source if origin else None)
 
         values = self._values(rows, find)
         by_subject: dict[Subject, dict[str, Value]] = {}

@@ -58,7 +58,7 @@ def questions(argument_map: Map, analysis: Analysis) -> Iterator[Question]:
 
 def default_questions(argument_map: Map) -> Iterator[Question]:
     settings = argument_map.settings
-    for default in defaults_of(argument_map).values():
+    for default, *_ in defaults_of(argument_map).values():
         texts, wording = Texts(_scope(default)), _DEFAULTS[default.key][1]
         yield Question(default.id, texts, wording, default.value(settings), default.stated(settings) is None)
 

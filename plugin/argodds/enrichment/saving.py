@@ -8,7 +8,7 @@ from argodds.analysis.model import max_cells
 from argodds.compile import compile_map
 from argodds_converters import argdown
 from argodds_converters.argdown.revising import revise
-from argodds_converters.documents import Written
+from argodds_converters.documents import InputFile, Written
 from argodds_converters.formats import ARGDOWN, Format, MapModule
 from argodds_schemas.changes import Changes
 from argodds_schemas.maps import Map
@@ -24,9 +24,14 @@ def rewritten(revised: RevisedMap, analysis: Analysis | None, own: Format, path:
     if own == ARGDOWN:
         return _patched(revised, analysis, memory)
     module: MapModule = own.load()
-    if analysis is None and '"computed"' in module.write(revised.original, None).text:
+    if analysis is None and _has_results(revised.original, module):
         analysis = analyze(revised, Changes(), memory, 0.5, with_numbers=False)
     return module.write(revised, analysis)
+
+
+def _has_results(argument_map: Map, module: MapModule) -> bool:
+    text = module.write(argument_map, None).text
+    return module.strip(InputFile(text, "<input>")) != text
 
 
 def _patched(revised: RevisedMap, analysis: Analysis | None, memory: float) -> Written:

@@ -90,7 +90,7 @@ class _Sheet:
     def _check_commas(self, row: Row) -> None:
         """A decimal comma that is typed into a comma-separated file moves every later cell along."""
         column = self._columns.get("answer", self._width)
-        is_cut = re.fullmatch(r"0,\d+", ",".join(row.cells[column : column + 2]))
+        is_cut = re.fullmatch(r"0\|\d+", "|".join(row.cells[column : column + 2]))
         if self._grid.delimiter == "," and (is_cut or any(row.cells[self._width :])):
             place = self._grid.place(row, column if is_cut else self._width)
             fix = 'Write decimals with a point, and put a cell that holds a comma between quotes: "0,85".'
