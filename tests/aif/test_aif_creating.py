@@ -9,6 +9,8 @@ import argodds
 from aif.graphs import DIALOGUE, annotate, content, load, strip, wiring
 from argodds_schemas.problems import ArgoddsError
 from locations import CORPUS, SAMPLES, SUPPORTED_CASES, needs_corpus
+from meaning.random_maps import random_sketch
+from meaning.sketches import argdown
 
 ARGDOWN = r"""
 [T]: The \<b\> thesis & more. {prior: 0.3, colour: red} // a private remark
@@ -59,6 +61,11 @@ def test_real_argdown_maps_read_back_as_the_same_map():
     assert len(maps) > 100
     for argument_map in maps:
         assert_reads_back(argument_map, "aif")
+
+
+def test_random_maps_read_back_as_the_same_map():
+    for seed in range(150):
+        assert_reads_back(argodds.loads(argdown(random_sketch(seed)), format="argdown"), "aif")
 
 
 def test_a_table_is_drawn_and_reads_back():
@@ -112,8 +119,8 @@ def test_an_edit_of_the_graph_wins():
     assert edited(lambda d, ids: remove(d, ids["Q"])).structures["<A>"].premises == ("P",)
     more = edited(lambda d, ids: d["edges"].append({"fromID": ids["S"], "toID": ids["<A>->T"]}))
     assert (more.structures["<A>"].premises, more.links["<A>->T"].keys.strength) == (("P", "Q", "S"), 6)
-    assert ("attack", ("S",), "T") in wiring(edited(lambda d, ids: node_of(d, ids["S->T"]).update(type="CA")))
-    assert ("attack", ("T",), "N") in wiring(edited(lambda d, ids: remove(d, ids["N><T"])))
+    assert ("attack", ("B",), "P") in wiring(edited(lambda d, ids: node_of(d, ids["B-><A>"]).update(type="CA")))
+    assert ("attack", ("N",), "T") in wiring(edited(lambda d, ids: remove(d, ids["T><N"])))
     assert not edited(lambda d, ids: remove(d, ids["<A>->T"])).structures
 
 

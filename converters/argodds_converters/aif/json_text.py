@@ -2,7 +2,6 @@
 
 import json
 import re
-from bisect import bisect_right
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cached_property
@@ -15,6 +14,7 @@ from argodds_schemas.problems import LimitError, Place, ReadError
 _DECODER = json.JSONDecoder(strict=False)
 _decode = _DECODER.raw_decode
 _encode = json.JSONEncoder(ensure_ascii=False).encode
+_STRIDE = 1024  # characters
 _SPACE = " \t\r\n"
 _GAP = re.compile(r"[ \t\r\n]*([,:]?)[ \t\r\n]*")
 _LINE_BREAK = re.compile(r"\r\n|\r|\n")
@@ -71,7 +71,8 @@ class JsonObject(NamedTuple):
 class JsonFile:
     def __init__(self, file: InputFile):
         self.file, self.text = file, file.text
-        self._lines: dict[int, str] = {}
+        self._newline = "\n" if "\n" in file.text else "\r"
+        self._lines: dict[int, tuple[int, str]] = {}
 
     def root(self) -> JsonObject:
         """The top-level object. Once this has passed, all of the text is known to be JSON."""
@@ -88,21 +89,24 @@ class JsonFile:
         raise self._fault(start)
 
     def place(self, offset: int) -> Place:
-        starts = self._line_starts
-        line = bisect_right(starts, offset)
+        text, newline = self.text, self._newline
+        line = self._first_lines[offset // _STRIDE] + text.count(newline, offset - offset % _STRIDE, offset)
         if line not in self._lines:  # a file may be one long line, which all its places then share
-            self._lines[line] = self.text[starts[line - 1] : starts[line]].rstrip("\r\n").removeprefix("\ufeff")
-        column = offset - starts[line - 1] + 1 - (line == 1 and self.text.startswith("\ufeff"))
-        return Place(self.file.name, line, max(column, 1), self._lines[line])
+            start, end = text.rfind(newline, 0, offset) + 1, text.find(newline, offset)
+            start += start == 0 and text.startswith("\ufeff")
+            self._lines[line] = start, text[start : end if end >= 0 else None].rstrip("\r")
+        start, excerpt = self._lines[line]
+        return Place(self.file.name, line, offset - start + 1, excerpt)
 
     def place_within(self, offset: int) -> Place:
         """For an object, the place of its first key, since a line with only a brace says nothing."""
         return self.place(_skip(self.text, offset + 1, "") if self.text.startswith("{", offset) else offset)
 
     @cached_property
-    def _line_starts(self) -> list[int]:
-        lines = self.text.split("\n" if "\n" in self.text else "\r")
-        return list(accumulate([len(line) + 1 for line in lines], initial=0))
+    def _first_lines(self) -> list[int]:
+        """The number of the line in which each stride of the text begins."""
+        strides = range(0, len(self.text), _STRIDE)
+        return list(accumulate((self.text.count(self._newline, at, at + _STRIDE) for at in strides), initial=1))
 
     def _fault(self, start: int) -> ReadError | LimitError:
         try:
@@ -112,6 +116,8 @@ class JsonFile:
                 return ReadError(f"{self.file.name}: is empty", fix='An empty map is {"nodes": [], "edges": []}.')
             problem = error.msg.removesuffix(" at").removesuffix(" starting")
             fix = "Look here for a missing or extra comma, quote or bracket. If the file was cut short, save it again."
+            if self.text.startswith(("//", "/*", "#", "```"), error.pos):
+                fix = "JSON has no comments or code fences. Remove this one."
             return ReadError(f"this is not JSON: {problem[0].lower()}{problem[1:]}", self.place(error.pos), fix)
         except (ValueError, RecursionError):
             message = f"{self.file.name}: is nested too deeply, or has a number of thousands of digits"
