@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from argodds.analysis.compiled import Compiled
 from argodds.analysis.study import Propagation, Study, belief
 from argodds.compile.theses import arrows
 from argodds.inference.kernels import log_sum
@@ -11,10 +12,10 @@ from argodds_schemas.problems import Note, listing
 from argodds_schemas.results import rounded
 
 
-def on_structure(study: Study) -> list[Note]:
-    network, statements = study.network, study.map.statements
+def on_structure(compiled: Compiled) -> list[Note]:
+    network, statements = compiled.network, compiled.map.statements
     notes = []
-    live = {kind: _live_links(study, kind) for kind in ("reason", "evidence")}
+    live = {kind: _live_links(compiled, kind) for kind in ("reason", "evidence")}
     attacks = {(link.premises, link.target) for link in live["reason"] if link.type == "attack"}
     for link in live["reason"]:
         if link.type != "attack":
@@ -30,7 +31,7 @@ def on_structure(study: Study) -> list[Note]:
 
     if live["evidence"]:
         above: dict[int, list[int]] = {}
-        for premise, target in arrows(study.map):
+        for premise, target in arrows(compiled.map):
             above.setdefault(network.statements[premise][0], []).append(network.statements[target][0])
         grounds = [*network.findings, *(network.statements[link.target][0] for link in live["reason"])]
         grounded = distances(above, grounds)
@@ -43,15 +44,15 @@ def on_structure(study: Study) -> list[Note]:
     return notes
 
 
-def needs_prior_beliefs(study: Study) -> bool:
-    return bool(_pools(study) or _live_links(study, "constraint"))
+def needs_prior_beliefs(compiled: Compiled) -> bool:
+    return bool(_pools(compiled) or _live_links(compiled, "constraint"))
 
 
 def on_prior_beliefs(study: Study, before: Propagation) -> list[Note]:
     return _on_pools(study, before) + _on_constraints(study, before)
 
 
-def _pools(study: Study) -> list[list[Link]]:
+def _pools(study: Study | Compiled) -> list[list[Link]]:
     by_evidence: dict[int, list[Link]] = {}
     for link in _live_links(study, "evidence"):
         by_evidence.setdefault(study.network.statements[link.premises[0]][0], []).append(link)
@@ -103,6 +104,6 @@ def _on_constraints(study: Study, before: Propagation) -> list[Note]:
     return notes
 
 
-def _live_links(study: Study, kind: str) -> list[Link]:
+def _live_links(study: Study | Compiled, kind: str) -> list[Link]:
     switches = study.network.switches
     return [study.map.links[key] for key, each in switches.items() if each.kind == kind and each.parameter is not None]

@@ -10,7 +10,7 @@ from argodds_schemas.network import UNOBSERVED, Array
 from argodds_schemas.results import FindingResult, LinkResult, StatementResult
 
 
-def statement_results(study: Study, posterior: Propagation) -> dict[str, StatementResult]:
+def statement_results(study: Study, posterior: Propagation) -> list[StatementResult]:
     network = study.network
     joint = posterior.values[study.state_rows] + posterior.gradients[study.state_rows]
     chances = study.state_chances(log_sum(joint)).tolist()
@@ -28,7 +28,8 @@ def statement_results(study: Study, posterior: Propagation) -> dict[str, Stateme
         columns = (_optional(if_each[:, 0]), _optional(if_not_first), _optional(spread), information.tolist())
         measures.update(zip(variables, zip(*columns, strict=True), strict=True))
 
-    results = {}
+    results = []
+    theses = [study.map.statements[key].key for key in study.theses.keys]
     first_states = study.first_states.tolist()
     for key, statement in study.map.statements.items():
         variable, state = network.statements[key]
@@ -38,9 +39,9 @@ def statement_results(study: Study, posterior: Propagation) -> dict[str, Stateme
             own, if_true, if_false = own[::-1], if_false, if_true
         if len(own) == 2:
             sensitivity = None if if_true is None or if_false is None else if_true - if_false
-        results[key] = StatementResult(
+        result = StatementResult(
             text=statement.text,
-            thesis=study.theses.keys[study.theses.part_of[variable]],
+            thesis=theses[study.theses.part_of[variable]],
             belief=own[0],
             states=dict(zip(statement.states, own, strict=True)),
             interval=None,
@@ -49,6 +50,7 @@ def statement_results(study: Study, posterior: Propagation) -> dict[str, Stateme
             sensitivity=sensitivity,
             information=bits,
         )
+        results.append(result)
     return results
 
 
@@ -102,9 +104,9 @@ def link_results(study: Study, posterior: Propagation) -> tuple[LinkResult, ...]
         link, only_an_arrow = study.map.links[link_id], switch.kind in ("contradiction", "table")
         results.append(
             LinkResult(
-                id=link_id,
+                id=link.id,
                 premises=link.premises,
-                conclusion=switch.conclusion,
+                conclusion=study.map.statements[switch.conclusion].key,
                 target=link.target,
                 kind=switch.kind,
                 sign="+" if link.type == "support" else "-",

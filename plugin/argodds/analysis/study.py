@@ -5,15 +5,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from argodds.analysis.model import Model, chances, max_cells
-from argodds.compile import compile_map
-from argodds.compile.theses import find_theses
+from argodds.analysis.compiled import Compiled
+from argodds.analysis.model import Model, chances
 from argodds.inference.arithmetic import Cells
-from argodds.inference.kernels import log_sum
+from argodds.inference.kernels import log_sum, spans
 from argodds.inference.regions import Regions
 from argodds.inference.tables import CELLS_AT_ONCE
 from argodds_schemas.changes import Changes
-from argodds_schemas.maps import Map
 from argodds_schemas.network import UNOBSERVED, Array, Factor, Observation
 
 
@@ -43,11 +41,10 @@ class Study(Model):
     factor that switches a link gets an axis for the link's conclusion, if it has none.
     """
 
-    def __init__(self, argument_map: Map, changes: Changes, memory: float):
+    def __init__(self, compiled: Compiled, changes: Changes, memory: float):
         self.changes = changes
         self.memory = memory
-        network = compile_map(argument_map, changes, max_cells(memory))
-        self.theses = find_theses(argument_map, network.statements, changes.thesis)
+        argument_map, network, self.theses = compiled
         self._thesis_events = [network.statements[key] for key in self.theses.keys]
         self.columns = max((network.sizes[variable] for variable, _ in self._thesis_events), default=2)
 
@@ -83,9 +80,11 @@ class Study(Model):
 
     def propagate(self, parameters: Array) -> Propagation:
         leaves = self.tables.leaves(parameters).repeat(self.columns, axis=1)
-        for node, (variable, state) in enumerate(self._thesis_events, len(self.factors) - len(self._thesis_events)):
-            held = np.roll(np.eye(self.network.sizes[variable], self.columns, dtype=bool), state, axis=0)
-            leaves[self.circuit.rows(node)] = np.where(held, 0.0, -np.inf)
+        if self._thesis_events:
+            variables, states = np.array(self._thesis_events).T
+            nodes, sizes = np.arange(len(self.factors) - len(variables), len(self.factors)), self.sizes[variables]
+            held = spans(-states, sizes) % sizes.repeat(sizes)  # the column in which each of their states holds
+            leaves[self.circuit.rows_of(nodes)] = np.where(held[:, None] == np.arange(self.columns), 0.0, -np.inf)
         return Propagation(parameters, *self.propagate_leaves(leaves))
 
     def thesis_totals(self, propagation: Propagation) -> Array:
