@@ -1,10 +1,11 @@
 """Many files at once.
 
     sources     which files are maps, and where each goes
-    work        what a worker does with a file. It reads, and never writes
+    work        what a worker does with a few files. It reads, and never writes
     workers     processes that may die, and a bounded stream of tasks for any executor
     outputs     the output folder: what may be written, and what is up to date
     summary     a row for each file
+    drafts      files that appear whole or not at all
 
 Only the calling process writes, in the order of the files. So a dead worker leaves nothing behind, and the outcome does
 not depend on which worker is faster.
@@ -21,17 +22,16 @@ from pathlib import Path
 from argodds.api import DEFAULT_MEMORY, PathLike
 from argodds.batching.outputs import Outputs
 from argodds.batching.sources import Source, find_sources
-from argodds.batching.summary import Row, Summary
+from argodds.batching.summary import Row, summary_at
 from argodds.batching.work import Outcome, Recipe, Task, process
 from argodds.batching.workers import Workers, in_order
-from argodds_converters.formats import choose_format
 from argodds_schemas.problems import WriteError
 
 __all__ = ["Report", "Row", "batch"]
 
-_MOST_FILES_IN_A_TASK = 16
-_MOST_BYTES_IN_A_TASK = 2**19
-_TASKS_FOR_A_WORKER = 8
+_MOST_FILES_IN_A_TASK = 32
+_MOST_BYTES_IN_A_TASK = 2**20
+_TASKS_FOR_A_WORKER = 4
 
 
 @dataclass
@@ -69,54 +69,62 @@ def batch(
         raise ValueError("there must be at least one job")
     jobs = jobs or _cores()
     folder, sheet_files = Path(output), [Path(each) for each in _several(sheets)]
-    spell: Callable[[PathLike], str] = os.path.abspath if executor else os.fspath  # its workers may stand elsewhere
-    recipe = Recipe.of(sheet_files, None if include_root is None else spell(include_root), memory)
-    sources, passed_over = find_sources(_several(paths), folder, None if to is None else choose_format(None, to))
-    report = Report(len(sources), passed_over)
+    base = os.getcwd() if executor else ""  # its workers may stand elsewhere
+    root = None if include_root is None else os.path.join(base, include_root)
 
     with ExitStack() as stack:
-        outputs = Outputs(folder, (each.path for each in sources), sheet_files)
+        local = stack.enter_context(Workers(jobs))
+        if not executor:
+            local.submit(int)  # the first worker starts up while the files are found
+        recipe = Recipe.of(to, sheet_files, root, memory)
+        sources, passed_over = find_sources(_several(paths), folder)
+        report = Report(len(sources), passed_over)
+        outputs = Outputs(folder, recipe.to.name if recipe.to else "")
+        outputs.protect((each.path for each in sources), "an input")
+        outputs.protect(sheet_files, "a sheet")
         if summary is not None:
             outputs.reserve(Path(summary))
-        table = None if summary is None else stack.enter_context(Summary(Path(summary)).open())
+        add_row = None if summary is None else stack.enter_context(summary_at(Path(summary)))
+        outputs.protect(passed_over, "an input")  # of these, only the summary of an earlier batch may be replaced
         stack.enter_context(outputs.open())
         tasks = (
-            [Task(spell(each.path), each, outputs.fingerprint(each.target) if update else None) for each in group]
+            [Task(os.path.join(base, s.path), s, outputs.fingerprint(s.name) if update else None) for s in group]
             for group in _groups(sources, jobs)
         )
-        local = stack.enter_context(Workers(jobs))
         results = in_order(partial(process, recipe), tasks, executor or local, local, jobs * _TASKS_FOR_A_WORKER)
         for task, outcome in stack.enter_context(closing(results)):
             row = _settle(task.source, outcome, outputs)
             setattr(report, row.status, getattr(report, row.status) + 1)
-            if table:
-                table.add(row)
+            if add_row:
+                add_row(row)
             if on_row:
                 on_row(row, report)
     return report
 
 
 def _settle(source: Source, outcome: Outcome | BaseException | None, outputs: Outputs) -> Row:
-    if outcome is None:
-        return outputs.row(source.target)
     if isinstance(outcome, BaseException):
         fix = "If it ran out of memory, lower --memory or --jobs."
         return Row.failure(source.path, f"{source.path}: its worker died: {outcome}\n  fix: {fix}")
     try:
-        return outcome.row if outcome.row.error else outputs.write(source.target, outcome)
+        if outcome is None:
+            return outputs.row(source.name)
+        return outcome.row if outcome.row.error else outputs.write(source.name, outcome)
     except WriteError as error:
-        return outcome.row._replace(status="failed", error=f"{source.path}: {error}")
+        return Row.failure(source.path, f"{source.path}: {error}")
 
 
 def _groups(sources: list[Source], jobs: int) -> Iterable[list[Source]]:
     """Runs of files that are long enough to be worth sending, and short enough to give every worker some."""
     most = min(_MOST_FILES_IN_A_TASK, len(sources) // (jobs * _TASKS_FOR_A_WORKER))
     group: list[Source] = []
+    size = 0
     for source in sources:
         group.append(source)
-        if len(group) >= most or sum(each.size for each in group) >= _MOST_BYTES_IN_A_TASK:
+        size += source.size
+        if len(group) >= most or size >= _MOST_BYTES_IN_A_TASK:
             yield group
-            group = []
+            group, size = [], 0
     if group:
         yield group
 

@@ -6,11 +6,12 @@ import os
 import sqlite3
 from collections.abc import Iterable, Iterator
 from contextlib import closing, contextmanager, suppress
+from functools import lru_cache
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from argodds.batching.drafts import drafted, writing
 from argodds.batching.summary import Row
-from argodds_converters.files import write_text
 from argodds_schemas.problems import WriteError
 
 if TYPE_CHECKING:
@@ -22,28 +23,29 @@ RECORD = ".argodds-batch"
 class Outputs:
     """Files are told apart as the file system does it, so no link or letter case can disguise one as another."""
 
-    def __init__(self, folder: Path, inputs: Iterable[str], sheets: Iterable[Path]):
+    def __init__(self, folder: Path, to: str):
+        self._to = to
         self._folder = folder
         self._real_folder = os.path.join(os.path.realpath(folder), "")
+        self._real_parent = lru_cache(maxsize=64)(os.path.realpath)
         self._taken: dict[object, str] = {}
-        self._protect(inputs, "an input")
-        self._protect(sheets, "a sheet")
 
     def reserve(self, summary: Path) -> None:
         self._check_is_free(summary)
-        self._protect([summary], "the summary")
+        self.protect([summary], "the summary")
         self._taken[os.path.realpath(summary)] = "the summary"
 
     @contextmanager
     def open(self) -> Iterator[None]:
         """The record is kept even if the batch is interrupted, so that the next can go on from there."""
         path = self._folder / RECORD
-        make_folder(self._folder)
-        self._check(path)
+        with writing(self._folder):
+            os.makedirs(self._folder, exist_ok=True)
+        self._free_place(RECORD)
         try:
             with closing(sqlite3.connect(path)) as self._record:
                 self._record.execute("PRAGMA journal_mode = MEMORY")
-                self._record.execute("CREATE TABLE IF NOT EXISTS files (target PRIMARY KEY, fingerprint, digest, row)")
+                self._record.execute("CREATE TABLE IF NOT EXISTS files (key PRIMARY KEY, fingerprint, digest, entry)")
                 self._record.execute("BEGIN IMMEDIATE")
                 try:
                     yield
@@ -53,58 +55,76 @@ class Outputs:
             fix = "If another batch is writing to this folder, wait for it. If this file is damaged, delete it."
             raise WriteError(f"{path}: cannot be written: {error}", fix=fix) from None
 
-    def fingerprint(self, target: str) -> bytes | None:
-        """Of all that an output was made from, if it is still as it was written."""
-        query = "SELECT fingerprint, digest FROM files WHERE target = ?"
-        known, path = self._record.execute(query, [os.fsencode(target)]).fetchone(), self._folder / target
-        with suppress(OSError):
-            if known and path.is_file() and hashlib.sha256(path.read_bytes()).digest() == known[1]:
-                return bytes(known[0])
+    def fingerprint(self, name: str) -> bytes | None:
+        """Of all that a source's output was made from, if that output is still as it was written."""
+        if known := self._known(name):
+            fingerprint, digest, path, _ = known
+            with suppress(OSError):
+                if path.is_file() and hashlib.sha256(path.read_bytes()).digest() == digest:
+                    return fingerprint
         return None
 
-    def row(self, target: str) -> Row:
-        """Of an output that is up to date."""
-        (text,) = self._record.execute("SELECT row FROM files WHERE target = ?", [os.fsencode(target)]).fetchone()
-        row, path = Row(*json.loads(text)), self._folder / target
-        self._protect([path], "another output")
+    def row(self, name: str) -> Row:
+        """Of a source whose output is up to date."""
+        known = self._known(name)
+        assert known
+        _, _, path, row = known
+        self._check_is_free(path)
+        self.protect([path], "another output")
         return row._replace(status="skipped", output=str(path), notes=tuple(row.notes))
 
-    def write(self, target: str, outcome: "Outcome") -> Row:
-        path = self._folder / target
-        self._protect(outcome.included, "an included file")
-        self._check(path)
-        make_folder(path.parent)
-        write_text(path, outcome.text)
-        self._protect([path], "another output")
-        digest = hashlib.sha256(outcome.text.encode(errors="surrogateescape")).digest()
-        entry = (os.fsencode(target), outcome.fingerprint, digest, json.dumps(outcome.row))
+    def write(self, name: str, outcome: "Outcome") -> Row:
+        path = self._folder / outcome.target
+        self.protect(outcome.included, "an included file")
+        real = self._free_place(outcome.target)
+        with writing(path):
+            if not _holds(real, outcome.content):
+                with drafted(real) as stream:
+                    stream.write(outcome.content)
+        self.protect([real], "another output")
+        digest = hashlib.sha256(outcome.content).digest()
+        entry = (self._key(name), outcome.fingerprint, digest, json.dumps([outcome.target, outcome.row]))
         self._record.execute("REPLACE INTO files VALUES (?, ?, ?, ?)", entry)
         return outcome.row._replace(output=str(path))
 
-    def _protect(self, paths: Iterable[str | Path], what: str) -> None:
+    def _key(self, name: str) -> str:
+        return json.dumps([self._to, name])
+
+    def _known(self, name: str) -> tuple[bytes, bytes, Path, Row] | None:
+        for _, fingerprint, digest, entry in self._record.execute(
+            "SELECT * FROM files WHERE key = ?", [self._key(name)]
+        ):
+            target, row = json.loads(entry)
+            return fingerprint, digest, self._folder / target, Row(*row)
+        return None
+
+    def protect(self, paths: Iterable[str | Path], what: str) -> None:
         for path in paths:
             if identity := _identity(path):
                 self._taken.setdefault(identity, what)
-
-    def _check(self, path: Path) -> None:
-        self._check_is_free(path)
-        real = os.path.realpath(path)
-        if not real.startswith(self._real_folder):
-            raise WriteError(f"{path}: a link leads from here out of the output folder", fix="Remove the link.")
-        if real in self._taken or (os.path.exists(real) and not os.path.isfile(real)):
-            raise _refusal(path, self._taken.get(real, "something that is no file"))
 
     def _check_is_free(self, path: Path) -> None:
         if what := self._taken.get(_identity(path)):
             raise _refusal(path, what)
 
+    def _free_place(self, target: str) -> str:
+        """The real path of an output, if it may be written."""
+        parent, name = os.path.split(self._real_folder + target)
+        real = os.path.join(self._real_parent(parent), name)
+        if os.path.lexists(real):
+            real = os.path.realpath(real)
+            self._check_is_free(self._folder / target)
+            if os.path.lexists(real) and not (os.path.isfile(real) and os.access(real, os.W_OK)):
+                raise _refusal(self._folder / target, "a folder, or something that is read-only")
+        if real in self._taken:
+            raise _refusal(self._folder / target, self._taken[real])
+        if not real.startswith(self._real_folder):
+            raise WriteError(f"{self._folder / target}: a link leads out of the output folder", fix="Remove the link.")
+        return real
 
-def make_folder(folder: Path) -> None:
-    try:
-        if not folder.is_dir():
-            folder.mkdir(parents=True, exist_ok=True)
-    except OSError as error:
-        raise WriteError(f"{folder}: cannot be made a folder: {error.strerror}") from None
+
+def _holds(path: str, content: bytes) -> bool:
+    return os.access(path, os.R_OK) and os.path.getsize(path) == len(content) and Path(path).read_bytes() == content
 
 
 def _refusal(path: Path, what: str) -> WriteError:

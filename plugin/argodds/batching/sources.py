@@ -5,40 +5,54 @@ import os
 import re
 from collections import Counter
 from collections.abc import Iterator
+from itertools import takewhile
 from pathlib import Path
+from stat import S_ISREG
 from typing import NamedTuple
 
 from argodds.batching.outputs import RECORD
 from argodds_converters.files import read_bytes
-from argodds_converters.formats import ARGDOWN, Format, choose_format, formats
+from argodds_converters.formats import ARGDOWN, choose_format, formats
 from argodds_schemas.problems import ArgoddsError, WriteError
 
 _WILDCARD = re.compile(r"[*?[]")
-_START = 2**15  # bytes, which hold all that a format is told by
-# These formats get every file with an extension that much else has too. Their maps all have this somewhere.
+_SHARED_EXTENSIONS = (".json", ".xml", ".txt")  # much that is no map has these too
+# These formats get every such file that shows no other. Their maps all have this somewhere, and mostly at the start.
 _MARKS = {"aif": re.compile(rb'"nodes"', re.IGNORECASE), "xmlbif": re.compile(rb"<X?BIF\b", re.IGNORECASE)}
-_SHARED_EXTENSIONS = (".json", ".xml", ".txt")
+_START = 4096  # bytes
 
 
 class Source(NamedTuple):
     """A file that gets a row. It holds plain strings, since there may be a great many."""
 
     path: str
-    target: str = ""  # within the output folder
-    format: str = ""  # of the target
+    name: str = ""  # within the mirrored tree
     size: int = 0
+    has_namesake: bool = False  # another map's name differs only in its extension, or in letter case
     error: str | None = None
 
+    def renamed(self, extension: str) -> str:
+        return (self.name if self.has_namesake else os.path.splitext(self.name)[0]) + extension
 
-def find_sources(paths: list[str], output: Path, to: Format | None) -> tuple[list[Source], list[str]]:
+
+def find_sources(paths: list[str], output: Path) -> tuple[list[Source], list[str]]:
     """The maps, and the files that were passed over. The tree is mirrored from the folder that holds all the paths."""
     roots = [_root(Path(each)) for each in paths]
-    depth = max(1, len(os.path.commonprefix([Path(os.path.abspath(root)).parts for root in roots])))
-    search = _Search(output, to, depth)
-    named = {os.path.abspath(each) for each in paths}
+    levels = zip(*(Path(os.path.abspath(root)).parts for root in roots), strict=False)
+    shared = list(takewhile(lambda names: len(set(names)) == 1, levels))
+    search = _Search(output, max(1, len(shared)))
     for each, root in zip(paths, roots, strict=True):
-        search.add(each, root, named)
-    return _kept_apart(list(search.sources.values())), list(search.passed_over.values())
+        search.add(each, root)
+    sources = search.sources
+    stems = Counter(map(_stem, sources.values()))
+    return (
+        [each._replace(has_namesake=True) if stems[_stem(each)] > 1 else each for each in sources.values()],
+        [path for key, path in search.passed_over.items() if key not in sources],
+    )
+
+
+def _stem(source: Source) -> str:
+    return os.path.splitext(source.name)[0].casefold()
 
 
 def _is_pattern(path: Path) -> bool:
@@ -54,91 +68,91 @@ def _root(path: Path) -> Path:
 
 
 class _Search:
-    def __init__(self, output: Path, to: Format | None, depth: int):
+    def __init__(self, output: Path, depth: int):
         self._output = output
         self._real_output = Path(os.path.realpath(output))
-        self._to = to
         self._depth = depth
-        self._extensions = {".txt", ".neta", *(extension for each in formats() for extension in each.extensions)}
+        self._extensions = {*_SHARED_EXTENSIONS, *(extension for each in formats() for extension in each.extensions)}
         self.sources: dict[str, Source] = {}  # both by absolute path, so that no file counts twice
         self.passed_over: dict[str, str] = {}
 
-    def add(self, given: str, root: Path, named: set[str]) -> None:
+    def add(self, given: str, root: Path) -> None:
         path = Path(given)
         if not given:
             self._fail(given, "a path is empty")
         elif os.path.isdir(path):
             if os.path.realpath(path) == str(self._real_output):
                 raise WriteError(f"{path}: is both an input and the output folder", fix="Write to another folder.")
-            self._take(self._walk(str(path)), root, named)
+            self._take(self._walk(str(path)), root)
         elif not _is_pattern(path):
             self._file(str(path), is_named=True)
         elif matches := _matches(root, path):
             for match in matches:
-                self._take(self._walk(match) if os.path.isdir(match) else iter([match]), root, named)
+                self._take(self._walk(match) if os.path.isdir(match) else iter([match]), root)
         else:
             self._fail(given, "no file matches this pattern")
 
-    def _take(self, files: Iterator[str], root: Path, named: set[str]) -> None:
+    def _take(self, files: Iterator[str], root: Path) -> None:
         holds_output = Path(os.path.realpath(root)) in self._real_output.parents
         inside = os.path.join(self._real_output, "")
         for file in files:
             if not (holds_output and os.path.realpath(file).startswith(inside)):
-                self._file(file, os.path.abspath(file) in named)
-            elif not os.path.lexists(self._output / RECORD) and self._format(file, is_named=False):
+                self._file(file, is_named=False)
+            elif not os.path.lexists(self._output / RECORD) and self._is_map(file):
                 fix = "Write to a new folder, or to one outside the input."
                 raise WriteError(f"{file}: is an input, and lies in the output folder", fix=fix)
 
     def _walk(self, folder: str) -> Iterator[str]:
-        """Every file that is not hidden. A link to a folder counts as a file, and is not followed."""
+        """Every file. A hidden folder, or a link to a folder, counts as a file and is not entered."""
 
         def refuse(error: OSError) -> None:
             self._fail(error.filename, f"cannot be read: {error.strerror}")
 
         for parent, folders, files in os.walk(folder, onerror=refuse):
-            folders[:] = sorted(name for name in folders if not name.startswith("."))
-            files += [name for name in folders if os.path.islink(os.path.join(parent, name))]
+            closed = {name for name in folders if name.startswith(".") or os.path.islink(os.path.join(parent, name))}
+            folders[:] = sorted(set(folders) - closed)
             start = "" if parent == os.curdir else os.path.join(Path(parent), "")
-            yield from (start + name for name in sorted(files) if not name.startswith("."))
+            yield from (start + name for name in sorted([*files, *closed]) if name != RECORD)
 
     def _file(self, path: str, is_named: bool) -> None:
+        """A file that was named is taken for a map, as it is by every other command."""
         key = os.path.abspath(path)
         if key in self.sources:
             return
+        if not (is_named or self._is_map(path)):
+            self.passed_over[key] = path
+            return
         try:
-            found = self._format(path, is_named)
-        except ArgoddsError as error:
-            self.sources[key] = Source(path, error=str(error))
+            status = os.stat(path)
         except OSError as error:
             self._fail(path, f"cannot be read: {error.strerror}")
         else:
-            if found is None:
+            if S_ISREG(status.st_mode):
+                self.sources[key] = Source(path, key.split(os.sep, self._depth)[-1], status.st_size)
+            elif is_named:
+                self._fail(path, "is not a regular file")
+            else:
                 self.passed_over[key] = path
-                return
-            wanted = self._to or (found if hasattr(found.load(), "write") else ARGDOWN)
-            stem, extension = os.path.splitext(key.split(os.sep, self._depth)[-1])
-            target = stem + (extension if wanted == found else wanted.extensions[0])
-            self.sources[key] = Source(path, target, wanted.name, os.path.getsize(path))
 
-    def _format(self, path: str, is_named: bool) -> Format | None:
-        """None for what is no map. A file that was named is taken for one, as it is by every other command."""
+    def _is_map(self, path: str) -> bool:
+        """What cannot be read, or is damaged, may be a map. It is taken for one, so that its error is reported."""
+        if os.path.basename(path).startswith("."):
+            return False
         extension = os.path.splitext(path)[1].lower()
-        if not is_named and extension not in self._extensions:
-            return None
-        if os.path.exists(path) and not os.path.isfile(path):  # reading a pipe might never end
-            if is_named:
-                raise ArgoddsError(f"{path}: is not a regular file", fix="Save it to a file first.")
-            return None
-        with open(path, "rb") as stream:
-            start = stream.read(_START)
-        found = choose_format(Path(path), None, start.decode(errors="surrogateescape"))
-        if is_named or extension not in _SHARED_EXTENSIONS:
-            return found
-        if (mark := _MARKS.get(found.name)) and not mark.search(start):
+        if extension not in _SHARED_EXTENSIONS or not os.path.isfile(path):  # reading a pipe might never end
+            return extension in self._extensions
+        try:
+            with open(path, "rb", buffering=0) as stream:
+                if extension == ".json" and _MARKS["aif"].search(stream.read(_START)):
+                    return True
             content = read_bytes(Path(path))
-            is_damaged = extension == ".json" and not _is_json(content)
-            return found if is_damaged or mark.search(content.replace(b"\0", b"")) else None
-        return None if found == ARGDOWN else found
+            ascii_part = content.replace(b"\0", b"")  # of UTF-16 too
+            found = choose_format(Path(path), None, ascii_part.decode(errors="ignore"))
+        except (OSError, ArgoddsError):
+            return True
+        if mark := _MARKS.get(found.name):
+            return bool(mark.search(ascii_part)) or (extension == ".json" and not _is_json(content))
+        return found != ARGDOWN
 
     def _fail(self, path: str, problem: str) -> None:
         self.sources[os.path.abspath(path)] = Source(path, error=f"{path}: {problem}\n  fix: Check the name.")
@@ -162,13 +176,3 @@ def _is_json(content: bytes) -> bool:
     except (ValueError, RecursionError):
         return False
     return True
-
-
-def _kept_apart(sources: list[Source]) -> list[Source]:
-    """Where a new extension would give two files one name, in any letter case, the old extension stays before it."""
-    counts = Counter(each.target.casefold() for each in sources)
-    for index, each in enumerate(sources):
-        (stem, new), old = os.path.splitext(each.target), os.path.splitext(each.path)[1]
-        if counts[each.target.casefold()] > 1 and new != old and not each.error:
-            sources[index] = each._replace(target=stem + old + new)
-    return sources

@@ -1,15 +1,16 @@
 """A row for each file, and the table of them."""
 
 import csv
+import io
 import json
 import os
-import shutil
 from collections import Counter
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
-from typing import Any, Literal, NamedTuple, Self
+from typing import Literal, NamedTuple, Self
 
+from argodds.batching.drafts import drafted, writing
 from argodds_converters.cells import as_cell
 from argodds_schemas.problems import Note, WriteError
 from argodds_schemas.results import Analysis
@@ -45,7 +46,7 @@ def summarize(file: str, analysis: Analysis, notes: Iterable[Note]) -> Row:
         return row
     key = Counter(each.thesis for each in statements.values()).most_common(1)[0][0]
     belief = statements[key].belief
-    row = row._replace(thesis=key, thesis_text=statements[key].text, belief=belief)
+    row = row._replace(thesis=key, thesis_text=statements[key].text, belief=_steady(belief))
     effects = [
         (round(abs(link.thesis_without - belief), _NEGLIGIBLE), link)
         for link in analysis.links
@@ -55,56 +56,41 @@ def summarize(file: str, analysis: Analysis, notes: Iterable[Note]) -> Row:
     if not (effect and link):
         return row
     text = " & ".join(statements[each].text or each for each in link.premises)
-    return row._replace(strongest_reason=link.id, reason_text=text, belief_without=link.thesis_without)
+    return row._replace(strongest_reason=link.id, reason_text=text, belief_without=_steady(link.thesis_without))
 
 
-class Summary:
+def _steady(belief: float | None) -> float | None:
+    """Without the last digits, which depend on the machine."""
+    return belief and float(f"{belief:.12g}")
+
+
+@contextmanager
+def summary_at(path: Path) -> Iterator[Callable[[Row], None]]:
     """Rows go to a draft as they come, which takes the file's place when all are in."""
+    if path.suffix.lower() not in (".csv", ".jsonl"):
+        raise WriteError(f"{path}: a summary is CSV or JSON Lines", fix="End its name in .csv or .jsonl.")
+    if os.path.exists(path) and not (os.path.isfile(path) and os.access(path, os.W_OK)):
+        raise WriteError(f"{path}: is not a file that can be written", fix="Give the summary another name.")
+    is_csv = path.suffix.lower() == ".csv"
 
-    def __init__(self, path: Path):
-        if path.suffix.lower() not in (".csv", ".jsonl"):
-            raise WriteError(f"{path}: a summary is CSV or JSON Lines", fix="End its name in .csv or .jsonl.")
-        if os.path.exists(path) and not (os.path.isfile(path) and os.access(path, os.W_OK)):
-            raise WriteError(f"{path}: is not a file that can be written", fix="Give the summary another name.")
-        self._path = path
-        self._is_csv = path.suffix.lower() == ".csv"
+    def put(text: str) -> None:
+        with writing(path):
+            stream.write(text.encode(errors="backslashreplace"))
+            stream.flush()
 
-    @contextmanager
-    def open(self) -> Iterator[Self]:
-        target = Path(os.path.realpath(self._path))
-        draft = target.with_name(f".argodds-{os.urandom(6).hex()}.tmp")
-        encoding = "utf-8-sig" if self._is_csv else "utf-8"  # Excel needs the byte order mark
-        try:
-            with self._writing():
-                target.parent.mkdir(parents=True, exist_ok=True)
-                self._stream = draft.open("x", buffering=1, encoding=encoding, errors="backslashreplace", newline="")
-            with self._stream:
-                if self._is_csv:
-                    self._add_cells(Row._fields)
-                yield self
-            with self._writing():
-                if target.exists():
-                    shutil.copymode(target, draft)
-                draft.replace(target)
-        finally:
-            with suppress(OSError):
-                draft.unlink()
+    with ExitStack() as stack:
+        with writing(path):
+            stream = stack.enter_context(drafted(os.path.realpath(path)))
+        if is_csv:
+            put("\ufeff" + _csv_line(Row._fields))  # Excel needs the byte order mark
+        yield lambda row: put(_csv_line(row) if is_csv else json.dumps(row._asdict(), ensure_ascii=False) + "\n")
+        with writing(path):
+            stack.close()
 
-    def add(self, row: Row) -> None:
-        if self._is_csv:
-            self._add_cells({**row._asdict(), "notes": "\n".join(row.notes)}.values())
-        else:
-            with self._writing():
-                self._stream.write(json.dumps(row._asdict(), ensure_ascii=False) + "\n")
 
-    def _add_cells(self, values: Iterable[Any]) -> None:
-        cut = (f"{v[:_LONGEST_CELL]}…" if isinstance(v, str) and len(v) > _LONGEST_CELL else v for v in values)
-        with self._writing():
-            csv.writer(self._stream).writerow(map(as_cell, cut))
-
-    @contextmanager
-    def _writing(self) -> Iterator[None]:
-        try:
-            yield
-        except OSError as error:
-            raise WriteError(f"{self._path}: cannot be written: {error.strerror}") from None
+def _csv_line(values: Iterable[object]) -> str:
+    joined = ("\n".join(each) if isinstance(each, tuple) else each for each in values)
+    cut = (f"{each[:_LONGEST_CELL]}…" if isinstance(each, str) and each[_LONGEST_CELL:] else each for each in joined)
+    line = io.StringIO()
+    csv.writer(line).writerow(map(as_cell, cut))
+    return line.getvalue()

@@ -1,33 +1,51 @@
-"""What a worker does with a file."""
+"""What a worker does with a few files."""
 
 import hashlib
-from importlib.metadata import version
+from collections.abc import Callable
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, NamedTuple, TypeVar
 
 from argodds import api
+from argodds.analysis import analyze_each
 from argodds.batching.sources import Source
 from argodds.batching.summary import Row, summarize
 from argodds_converters.documents import InputFile
 from argodds_converters.files import decode, read_bytes
-from argodds_converters.formats import ARGDOWN, choose_format
-from argodds_schemas.problems import ArgoddsError, Note
+from argodds_converters.formats import ARGDOWN, Format, choose_format
+from argodds_schemas.maps import Map
+from argodds_schemas.problems import ArgoddsError, Note, WriteError
+from argodds_schemas.results import Analysis
+
+if TYPE_CHECKING:
+    from argodds.enrichment import Answers
+
+_Result = TypeVar("_Result")
 
 
 class Recipe(NamedTuple):
     """What is the same for every file."""
 
-    answers: Any
+    to: Format | None
+    answers: "Answers | None"
     include_root: Path | None
     memory: float
     digest: bytes  # of these, and of the version
 
     @classmethod
-    def of(cls, sheets: list[Path], include_root: str | None, memory: float) -> "Recipe":
+    def of(cls, to: str | None, sheets: list[Path], include_root: str | None, memory: float) -> "Recipe":
+        from importlib.metadata import version
+
+        target = None if to is None else choose_format(None, to)
+        if target and target.is_read_only:
+            raise WriteError(f"the format '{target.name}' is only read", fix="Write argdown or aif.")
         contents = [(str(each), read_bytes(each)) for each in sheets]
         digest = _digest(version("argodds"), contents, include_root, float(memory))
         answers = None
-        return cls(answers, None if include_root is None else Path(include_root), memory, digest)
+        if sheets:
+            from argodds.enrichment import read_sheets
+
+            answers = read_sheets(sheets)
+        return cls(target, answers, None if include_root is None else Path(include_root), memory, digest)
 
 
 class Task(NamedTuple):
@@ -38,20 +56,39 @@ class Task(NamedTuple):
 
 class Outcome(NamedTuple):
     row: Row
-    text: str = ""
+    target: str = ""  # within the output folder
+    content: bytes = b""
     fingerprint: bytes = b""
     included: frozenset[str] = frozenset()
 
 
-def process(recipe: Recipe, task: Task) -> Outcome | None:
-    """None if the output is up to date."""
-    file = task.source.path
-    if task.source.error:
-        return Outcome(Row.failure(file, task.source.error))
+class _Read(NamedTuple):
+    map: Map
+    format: Format
+    notes: tuple[Note, ...]
+    fingerprint: bytes
+    included: frozenset[str]
+
+
+def process(recipe: Recipe, tasks: list[Task]) -> list[Outcome | None]:
+    """None for an output that is up to date. If a map has no analysis, each is done alone to find which."""
+    read = [_guarded(task, _read, recipe, task) for task in tasks]
     try:
-        return _annotate(recipe, task)
+        analyses = iter(analyze_each([each.map for each in read if isinstance(each, _Read)], recipe.memory))
+    except Exception:
+        analyses = iter(())
+    return [
+        _guarded(task, _render, recipe, task.source, each, next(analyses, None)) if isinstance(each, _Read) else each
+        for task, each in zip(tasks, read, strict=True)
+    ]
+
+
+def _guarded(task: Task, step: Callable[..., _Result], *arguments: object) -> _Result | Outcome:
+    file = task.source.path
+    try:
+        return step(*arguments)
     except ArgoddsError as error:
-        problem = str(error) if str(error).startswith(f"{task.path}:") else f"{file}: {error}"
+        problem = str(error) if str(error).startswith(f"{Path(task.path)}:") else f"{file}: {error}"
     except MemoryError:
         problem = f"{file}: the machine ran out of memory\n  fix: Lower --memory or --jobs."
     except Exception as error:
@@ -59,29 +96,38 @@ def process(recipe: Recipe, task: Task) -> Outcome | None:
     return Outcome(Row.failure(file, problem))
 
 
-def _annotate(recipe: Recipe, task: Task) -> Outcome | None:
+def _read(recipe: Recipe, task: Task) -> _Read | Outcome | None:
     path, source = Path(task.path), task.source
+    if source.error:
+        return Outcome(Row.failure(source.path, source.error))
     content = read_bytes(path)
-    pasted = _with_includes(content, path, recipe.include_root)
-    fingerprint = _digest(recipe.digest, source.path, source.format, hashlib.sha256(content).digest(), pasted)
+    own = choose_format(path, None, content.decode(errors="surrogateescape"))
+    pasted = _with_includes(content, path, recipe.include_root) if own == ARGDOWN and b"@include(" in content else ""
+    fingerprint = _digest(recipe.digest, source, hashlib.sha256(content).digest(), pasted)
     if fingerprint == task.fingerprint:
         return None
-    argument_map = api.loads(content, path=path, include_root=recipe.include_root)
-    parts: list[Any] = [*argument_map.statements.values(), *argument_map.links.values()] if pasted else []
-    included = frozenset(each.place.file for each in parts if each.place)
+    argument_map = api.loads(content, path=path, format=own.name, include_root=recipe.include_root)
+    parts = (argument_map.statements.values(), argument_map.links.values()) if pasted else ()
+    included = frozenset(each.place.file for part in parts for each in part if each.place)
     notes: tuple[Note, ...] = ()
-    analysis = api.analyze(argument_map, numbers=False, memory=recipe.memory)
-    written = api.render(
-        argument_map, analysis=analysis, format=source.format, path=source.target, memory=recipe.memory
-    )
-    row = summarize(source.path, analysis, [*notes, *analysis.notes, *written.notes])
-    return Outcome(row, written.text, fingerprint, included)
+    if recipe.answers:
+        from argodds.enrichment import apply
+
+        argument_map, notes = apply(argument_map, recipe.answers)
+    return _Read(argument_map, own, notes, fingerprint, included)
 
 
-def _with_includes(content: bytes, path: Path, include_root: Path | None) -> str | None:
-    """The whole text of an Argdown map that includes other files."""
-    if b"@include(" not in content or choose_format(path, None, content.decode(errors="replace")) != ARGDOWN:
-        return None
+def _render(recipe: Recipe, source: Source, read: _Read, analysis: Analysis | None) -> Outcome:
+    analysis = analysis or api.analyze(read.map, numbers=False, memory=recipe.memory)
+    wanted = recipe.to or (ARGDOWN if read.format.is_read_only else read.format)
+    target = source.name if wanted == read.format else source.renamed(wanted.extensions[0])
+    written = api.render(read.map, analysis=analysis, format=wanted.name, path=target, memory=recipe.memory)
+    row = summarize(source.path, analysis, [*read.notes, *analysis.notes, *written.notes])
+    content = written.text.encode(errors="surrogateescape")
+    return Outcome(row, target, content, read.fingerprint, read.included)
+
+
+def _with_includes(content: bytes, path: Path, include_root: Path | None) -> str:
     from argodds_converters.argdown.source import Text
 
     return Text(InputFile(decode(content, str(path)), str(path), path, include_root)).text

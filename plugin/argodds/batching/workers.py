@@ -20,7 +20,7 @@ _ONE_THREAD = dict.fromkeys(("OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS", "MKL_NUM
 
 
 def in_order(
-    function: Callable[[_Item], _Result],
+    function: Callable[[list[_Item]], list[_Result]],
     groups: Iterable[list[_Item]],
     executor: Executor,
     spare: Executor,
@@ -34,7 +34,7 @@ def in_order(
     def submit(group: list[_Item]) -> Future[list[_Result]]:
         nonlocal executor
         try:
-            return executor.submit(_each, function, group, os.urandom(8))
+            return executor.submit(_attempt, function, group, os.urandom(8))
         except BrokenExecutor:
             executor = spare
             return submit(group)
@@ -63,9 +63,9 @@ def in_order(
             future.cancel()
 
 
-def _each(function: Callable[[_Item], _Result], group: list[_Item], _attempt: bytes) -> list[_Result]:
+def _attempt(function: Callable[[list[_Item]], list[_Result]], group: list[_Item], _token: bytes) -> list[_Result]:
     """Dask takes equal calls for one, and would answer a second attempt with the outcome of the first."""
-    return [function(item) for item in group]
+    return function(group)
 
 
 def _failure(future: Future[Any]) -> BaseException | None:
@@ -139,10 +139,12 @@ def _end(process: subprocess.Popen[bytes]) -> int:
 
 def serve() -> None:
     """The life of a worker."""
-    gc.freeze()
+    gc.disable()  # as in the API, but collecting after each call
     with suppress(EOFError, BrokenPipeError, pickle.UnpicklingError), os.fdopen(os.dup(1), "wb") as results:
         os.dup2(2, 1)  # whatever a format prints must stay out of the results
         while True:
             function, arguments, keywords = pickle.load(sys.stdin.buffer)
             results.write(pickle.dumps(function(*arguments, **keywords)))
             results.flush()
+            gc.collect()
+            gc.freeze()
