@@ -44,7 +44,7 @@ class JsonObject(NamedTuple):
         """Set a member in the style of its neighbors, with a line for each item down to `levels` deep."""
         text = self.text
         if not self.members:
-            return f'{text[: self.start + 1]}"{key}": {dumped(value)}{text[self.start + 1 :]}'
+            return self._spliced(self.start + 1, self.start + 1, f'"{key}": {dumped(value)}')
         head = self.members[0].start
         space = text[self.start + 1 : head]
         outer = text[max(text.rfind("\n", 0, self.start), text.rfind("\r", 0, self.start)) + 1 : self.start]
@@ -54,18 +54,23 @@ class JsonObject(NamedTuple):
         space = breaks[-1] + indent if breaks else space[:1]
         written = dumped(value, levels if breaks else 0, space, indent[margin:])
         if old := self.find(key):
-            return text[: old.value_start] + written + text[old.end :]
+            return self._spliced(old.value_start, old.end, written)
         if first:
-            return f'{text[:head]}"{key}": {written},{space}{text[head:]}'
+            return self._spliced(head, head, f'"{key}": {written},{space}')
         end = self.members[-1].end
-        return f'{text[:end]},{space}"{key}": {written}{text[end:]}'
+        return self._spliced(end, end, f',{space}"{key}": {written}')
 
     def without(self, member: Member) -> str:
         """Undo `with_member`."""
         index = self.members.index(member)
         if index:
-            return self.text[: self.members[index - 1].end] + self.text[member.end :]
-        return self.text[: member.start] + self.text[self.members[1].start if self.members[1:] else member.end :]
+            return self._spliced(self.members[index - 1].end, member.end, "")
+        return self._spliced(member.start, self.members[1].start if self.members[1:] else member.end, "")
+
+    def _spliced(self, start: int, end: int, new: str) -> str:
+        text = self.text[:start]
+        text += new + self.text[end:]  # grows in place, which saves a copy of a large file
+        return text
 
 
 class JsonFile:

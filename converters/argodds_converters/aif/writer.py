@@ -16,8 +16,6 @@ from argodds_schemas.maps import Map
 from argodds_schemas.problems import WriteError
 from argodds_schemas.results import Analysis, rounded
 
-_ROUNDING_NOISE = 1e-10  # a smaller sensitivity would differ from one machine to the next
-
 
 @depth_limited()
 def write(argument_map: Map, analysis: Analysis | None) -> Written:
@@ -98,9 +96,8 @@ def results(analysis: Analysis, statement_ids: Mapping[str, str], link_ids: Mapp
         own: dict[str, object] = {"belief": float(rounded(statement.belief))}
         if list(statement.states) != ["true", "false"]:
             own["states"] = {state: float(rounded(chance)) for state, chance in statement.states.items()}
-        if statement.thesis != key and statement.sensitivity is not None:
-            sensitivity = statement.sensitivity if abs(statement.sensitivity) > _ROUNDING_NOISE else 0.0
-            own["sensitivity"] = float(rounded(round(sensitivity, 14)))
+        if statement.thesis != key and (sensitivity := statement.shown_sensitivity()):
+            own["sensitivity"] = float(sensitivity)
         computed[statement_ids[key]] = own
     for link in analysis.links:
         if (factor := link.bayes_factor) is not None:
