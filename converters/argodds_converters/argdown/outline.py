@@ -5,7 +5,7 @@ through the links in their order too, and hangs each below a line that is still 
 Argdown this finds the author's own trees again, in which an untitled statement needs only one line.
 """
 
-from collections import deque
+from collections import Counter, deque
 from collections.abc import Iterator, Sequence, Set
 from typing import NamedTuple
 
@@ -89,6 +89,7 @@ class _Outliner:
         self._owners = {self._named.get(link.owner) for link in links if link.owner != link.id}
         self._last_use = {end: index for index, link in enumerate(links) for end in self._ends(link)}
         self._steps = deque(link for link in links if link.argument)  # those that are still to be written
+        self._undercuts = Counter(link.target for link in links if link.at_link)
         self._lines: list[Line] = []
         self._path: list[Line] = []  # the lines that are open, from the top of the block down
         self._known = 0  # how many statements have come up
@@ -196,13 +197,19 @@ class _Outliner:
         """Write a structure here, if all that comes up before its conclusion can hang inside it."""
         before = self._path, self._known, self._next, self._is_after_inference
         length = len(self._lines)
-        if self._rank[argument] <= self._known and all(map(self._reach, self._structure(argument))):
+        is_written = self._rank[argument] <= self._known and all(map(self._reach, self._structure(argument)))
+        if is_written and self._has_inner_undercuts(argument, self._lines[length:]):
             for _ in self._map.structures[argument].steps:
                 self._steps.popleft()
             return True
         self._path, self._known, self._next, self._is_after_inference = before
         del self._lines[length:]
         return False
+
+    def _has_inner_undercuts(self, argument: str, lines: list[Line]) -> bool:
+        """Those of any step but the last can stand nowhere but below their step."""
+        written = Counter(line.link.target for line in lines if line.link and line.link.at_link)
+        return all(written[step] == self._undercuts[step] for step in self._map.structures[argument].steps[:-1])
 
     def _reach(self, line: Line) -> bool:
         """Write a line of a structure, after the relations that hang below the line before it."""

@@ -23,6 +23,7 @@ __all__ = ["read", "strip", "write"]
 
 _SIGNS = {"support": "+", "entails": "+", "attack": "-", "contrary": "-", "undercut": "_", "contradictory": "><"}
 _NUMBERED_ROLES = ("premise", "intermediary-conclusion", "main-conclusion")
+_RELATED_ROLES = ("relation-statement", "argument-description")
 _ARGDOWNS_KEYS = ("uses", "from", "isCanonical")
 _FAREWELL = re.compile(r"(?:\x1b\[\d+m){0,2}Successfully export.{0,80}\s*+\Z")  # after `argdown json --stdout`
 _USE_THE_SOURCE = "Read the .argdown file itself."
@@ -111,7 +112,7 @@ class _Rebuilder:
         path: list[_Line] = []
         for line in self._lines:
             member = line.member
-            if member.get("isTopLevel") or member.get("role") in _NUMBERED_ROLES or line.end[0] == "inference":
+            if member.get("isTopLevel") or member.get("role") not in _RELATED_ROLES:
                 path = []
             while len(path) > 1 and path[-1].member["endLine"] < member["startLine"]:
                 path.pop()
@@ -119,7 +120,7 @@ class _Rebuilder:
             path.append(line)
 
     def _find_signs(self) -> None:
-        """Relations are listed in the order of their lines, so lines that join the same two take them in turn."""
+        """Relations are listed as their lines' spans end, and lines that join the same two take them in turn."""
         signs: dict[frozenset[_End], list[tuple[_End, str]]] = {}
         for each in self._relations:
             source, target = (each["fromType"], each["from"]), (each["toType"], each["to"])
@@ -133,7 +134,7 @@ class _Rebuilder:
             if 1 < len(relations) < len(lines):
                 self._refuse_link_keys(lines)
             taken = set()
-            for line in lines:
+            for line in sorted(lines, key=lambda line: (line.member["endLine"], -line.depth)):
                 untaken = [choice for choice in choices[line] if choice[0] not in taken]
                 relation, line.sign = (untaken or choices[line] or [(None, self._dropped_sign(line))])[0]
                 taken.add(relation)
@@ -174,7 +175,11 @@ class _Rebuilder:
             return "+"
         if self._conclusion(above) == line.end:
             return "+>"
-        return "-" if self._structure(above) else "->"
+        if self._structure(above) or self._structure(line.end):
+            return "-" if self._structure(above) else "->"
+        if line.end == above:
+            raise ReadError(f"{self._name}: the export lacks a relation of '{above[1]}' to itself", fix=_USE_THE_SOURCE)
+        return "_"  # an undercut of a statement, which Argdown lists at the latest inference
 
     def _refuse_link_keys(self, lines: list[_Line]) -> None:
         for line in lines:

@@ -15,6 +15,7 @@ from collections import Counter
 from dataclasses import replace
 from typing import Any, TypeVar
 
+from argodds.analysis import beliefs
 from argodds.compile import compile_map
 from argodds.compile.arcs import weighted_arcs
 from argodds.compile.builder import Builder
@@ -28,9 +29,10 @@ from argodds_schemas.changes import Changes
 from argodds_schemas.keys import Defaults, LinkKeys, Settings, StatementKeys
 from argodds_schemas.maps import Link, Map, Origin, Statement, Structure
 from argodds_schemas.numbers import STRENGTHS
-from argodds_schemas.problems import Note, listing
+from argodds_schemas.problems import LimitError, Note, listing
 
 _MAX_CELLS = 2**24  # for the tallies of wide claims, whose tables are not needed here
+_MEMORY = 1.0  # gigabytes, for comparing beliefs
 _Keyed = TypeVar("_Keyed", Statement, Link)
 _Defaults = TypeVar("_Defaults", bound=Defaults)
 
@@ -48,7 +50,8 @@ def restated(argument_map: Map) -> Map:
         said = _Restater(meant, left_out).map(reorder)
         if meant.weighted == _Meaning(said).weighted & argument_map.links.keys():
             break
-    return _with_priors_of(argument_map, said)
+    said = _with_priors_of(argument_map, said)
+    return replace(said, notes=(*said.notes, *_shortfall(argument_map, said)))
 
 
 class _Meaning:
@@ -229,6 +232,25 @@ def _for_steps(settings: Settings) -> Settings:
     refined = {name: {key: levelled(each) for key, each in getattr(old, name).items()} for name in ("tags", "schemes")}
     defaults = levelled(old, 0.5, STRENGTHS["moderate"]).model_copy(update=refined)
     return settings.model_copy(update={"defaults": defaults})
+
+
+def _shortfall(original: Map, said: Map) -> list[Note]:
+    """A map that was Argdown, and then gained links in a graph editor, may mix the two beyond what Argdown can say."""
+    links = original.links.values()
+    is_mixed = original.structures or original.table_parents() or any(map(_is_argdowns_own, links))
+    if not is_mixed or said.links == original.links:
+        return []
+    try:
+        before, after = (beliefs(each, Changes(), _MEMORY) for each in (original, said))
+    except LimitError:
+        return [Note("changed", "in Argdown's terms the beliefs may differ, and this map is too large to check that.")]
+    moved = [original.statements[key].name for key in before if abs(before[key] - after[key]) > 1e-9]
+    message = f"Argdown cannot say exactly what this map does, so the beliefs in {listing(moved)} differ there."
+    return [Note("changed", message)] * bool(moved)
+
+
+def _is_argdowns_own(link: Link) -> bool:
+    return link.strict or link.type == "contradiction" or (link.type == "undercut" and not link.at_link)
 
 
 def _with_priors_of(original: Map, said: Map) -> Map:
