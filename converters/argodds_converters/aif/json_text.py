@@ -68,9 +68,8 @@ class JsonObject(NamedTuple):
         return self._spliced(member.start, self.members[1].start if self.members[1:] else member.end, "")
 
     def _spliced(self, start: int, end: int, new: str) -> str:
-        text = self.text[:start]
-        text += new + self.text[end:]  # grows in place, which saves a copy of a large file
-        return text
+        """A precision cuts the text as a slice would, but without one more copy of a large file."""
+        return "%.*s%s" % (start, self.text, new + self.text[end:])
 
 
 class JsonFile:
