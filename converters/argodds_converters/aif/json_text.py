@@ -69,7 +69,7 @@ class JsonObject(NamedTuple):
 
     def _spliced(self, start: int, end: int, new: str) -> str:
         """A precision cuts the text as a slice would, but without one more copy of a large file."""
-        return "%.*s%s" % (start, self.text, new + self.text[end:])
+        return "%.*s%s" % (start, self.text, new + self.text[end:])  # noqa: UP031
 
 
 class JsonFile:
