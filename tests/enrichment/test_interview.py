@@ -50,3 +50,16 @@ def test_another_output_gets_every_answer_and_is_never_started_over(run):
     assert MAP.read_text() == TEXT
     assert argodds.beliefs(argodds.read("out.json"))["A"] == pytest.approx(0.6 * 0.2 + 0.4 * 0.6 / 1.4)
     assert run("enrich", MAP, "--ask", "-o", "out.json", input="0.9\n").exit_code == 1
+
+
+def test_an_edit_that_has_an_error_is_not_written_over(run, monkeypatch):
+    answers = iter(["0.2", "0.2", "q"])
+
+    def answer(_):
+        if MAP.read_text() == TEXT:
+            MAP.write_text(TEXT + "\n[C]: c {prior: 7}\n")
+        return next(answers)
+
+    monkeypatch.setattr("builtins.input", answer)
+    assert "0 answers are saved" in run("enrich", MAP, "--ask").stdout
+    assert MAP.read_text().endswith("{prior: 7}\n")

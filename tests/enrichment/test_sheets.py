@@ -90,6 +90,7 @@ def test_the_csv_of_results_serves_as_a_sheet(run):
         "sep=;\nid;answer\nA.prior;0,25\nB->A.strength;2,5\n",
         "Ann's numbers, 2027\t\n\n ANSWER \tnotes\tId\n25 %\ta, b\ta.PRIOR\n\t\t\n2.5\t\tb->a.Strength",
         'id, value\rA.prior, "0,25"\rB->A.strength, 5/2\r',
+        "id;answer\nA.prior;250 in 1\u202f000\nB->A.strength;\uff12.5\n",
         "statement,conclusion,answer\nit will  rain,,1:3\nThe sky is dark.,It will rain.,2.5\n",
     ],
 )
@@ -105,7 +106,12 @@ def test_a_workbook_with_its_data_on_a_later_worksheet():
 
 @pytest.mark.parametrize(
     ("cell", "problem"),
-    [(datetime.date(2027, 1, 20), "B2 into a date"), (datetime.time(3, 1), "B2 into a date"), ("=1/4", "B2 was saved")],
+    [
+        ("1 in 1.200", "ambiguous"),
+        (datetime.date(2027, 1, 20), "B2 into a date"),
+        (datetime.time(3, 1), "B2 into a date"),
+        ("=1/4", "B2 was saved"),
+    ],
 )
 def test_cells_that_have_lost_their_number(cell, problem):
     with pytest.raises(argodds.ArgoddsError, match=problem):
@@ -181,3 +187,8 @@ def test_several_sheets_follow_one_flag_and_their_disagreement_is_shown(run, she
 def test_answers_can_be_sent_to_a_worker(sheet):
     answers = pickle.loads(pickle.dumps(argodds.read_sheets(sheet({"A.prior": 0.2}))))
     assert values(argodds.apply(argodds.loads(SMALL), answers)[0]) == {"A.prior": 0.2}
+
+
+def test_a_prior_that_lifts_the_rule_of_earning_gets_a_note(sheet):
+    _, notes = applied((SAMPLES / "bridge.argdown").read_text(), sheet({"Unsafe.prior": 0.2, "Rust.prior": 0.2}))
+    assert [(note.kind, note.place.line) for note in notes] == [("unearned", 2)]

@@ -55,6 +55,8 @@ def enrich(
     if sum(map(bool, (template, sheets, ask))) != 1:
         raise click.UsageError("Give one of --template, --from and --ask.")
     if ask:
+        if "-" in (str(file), str(click.get_current_context().params["output"])):
+            raise click.UsageError("--ask talks on the standard streams, so MAP and -o must be files.")
         from argodds.cli.interview import Interview
 
         Interview(file, output or file, reading, thesis, memory).run()

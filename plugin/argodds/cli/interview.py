@@ -27,8 +27,6 @@ _WIDEST = 100
 
 class Interview:
     def __init__(self, file: Path, output: Path, reading: Reading, thesis: str | None, memory: float):
-        if str(file) == "-":
-            raise click.UsageError("--ask reads the answers from standard input, so MAP must be a file.")
         if output.exists() and file.exists() and not output.samefile(file):
             raise WriteError(f"{output}: exists", fix=f"To go on with it, run: argodds enrich {output} --ask")
         self._file = file
@@ -54,9 +52,11 @@ class Interview:
         _say(f"{self._saved} answer{' is' if self._saved == 1 else 's are'} saved.")
 
     def _load(self) -> None:
-        self._content = content(self._file)
-        self._map = api.loads(self._content, **self._reading.arguments(self._file))
-        self._analysis = api.analyze(self._map, thesis=self._thesis, memory=self._memory)
+        """A file that has an error changes nothing here, so it still counts as edited."""
+        saved = content(self._file)
+        argument_map = api.loads(saved, **self._reading.arguments(self._file))
+        self._analysis = api.analyze(argument_map, thesis=self._thesis, memory=self._memory)
+        self._content, self._map = saved, argument_map
 
     def _waiting(self) -> list[Question]:
         defaults = self._analysis.model_copy(update={"numbers": [n for n in self._analysis.numbers if n.default]})

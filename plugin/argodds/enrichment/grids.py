@@ -18,6 +18,10 @@ _OTHER_SPREADSHEETS = (".xls", ".xlsb", ".ods", ".fods", ".numbers")
 _SAVE_AS = "Save it as .xlsx, or as CSV UTF-8."
 
 
+class Numeric(str):
+    """A cell that holds a number, and not what somebody typed."""
+
+
 class Date(str):
     """A cell that the spreadsheet has turned into a date or a time."""
 
@@ -104,4 +108,4 @@ def _text(cell: Any, formula: Any) -> str:
         return Uncomputed(formula.value) if formula.data_type == "f" and cell.data_type == "n" else ""
     if isinstance(cell.value, datetime.date | datetime.time | datetime.timedelta):
         return Date(str(cell.value).removesuffix(" 00:00:00"))
-    return f"{cell.value:.15g}" if isinstance(cell.value, float) else str(cell.value).strip()
+    return Numeric(f"{cell.value:.15g}") if isinstance(cell.value, float) else str(cell.value).strip()

@@ -178,7 +178,14 @@ class _Placer:
                 found = found._replace(value=number.value, is_stated=not number.default, source=number.source)
             return first, found
 
-        self._map = editing.with_priors(self._map, self._values(rows, find), events)
+        values = self._values(rows, find)
+        for key, value in values.items():
+            if (earning := network.earning.get(events[key][0])) is not None and network.values[earning]:
+                message = (
+                    f"with a prior, '{statements[key].name}' counts as a reason even if every argument for it fails."
+                )
+                self.notes.append(Note("unearned", message, value.origin.place))
+        self._map = editing.with_priors(self._map, values, events)
 
     def _entries(self, rows: list[_Row]) -> None:
         tables: dict[str, dict[str, tuple[int, int]]] = {}

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from argodds.enrichment.answers import DATE_FIX, Answer, Answers, Texts, is_same, split_id
-from argodds.enrichment.grids import Date, Grid, Row, Uncomputed, read_grids
+from argodds.enrichment.grids import Date, Grid, Numeric, Row, Uncomputed, read_grids
 from argodds_schemas.problems import MeaningError, Note, ReadError
 
 Sheets = str | os.PathLike[str] | Iterable[str | os.PathLike[str]]
@@ -26,6 +26,8 @@ _NAMES = {name.replace(" ", ""): name for name in COLUMNS} | {
 }
 _NO_ANSWER = re.compile(r"[-?\u2013\u2014]+|n/?a|none|null|nan|skip", re.IGNORECASE)
 _POINT_OR_THOUSANDS = re.compile(r"(?<![\d.,])[1-9]\d{0,2}\.\d{3}(?![\d%])")
+_SPACE_IN_THOUSANDS = re.compile(r"(?<=\d)\s(?=\d{3}\b)")
+_ASCII = {0x2212: ord("-")} | {0xFF01 + n: 0x21 + n for n in range(94)}  # a minus sign, and the full-width forms
 _NO = ("no", "false", "n", "0")
 
 
@@ -98,7 +100,7 @@ class _Sheet:
 
     def _answer(self, row: Row) -> Answer | None:
         if answer := self._read(row, "answer"):
-            return answer
+            return self._unambiguous(answer, row, "answer")
         shown = self._read(row, "current value")
         check = self._cell(row, "check").lower()
         is_stated = self._cell(row, "default").lower() in _NO
@@ -114,12 +116,22 @@ class _Sheet:
                 f"the current value was changed from {kept.written} to {shown.written}, which counts as an answer."
             )
             self._notes.append(Note("overwritten", message, shown.place))
-            return shown
-        if self._cell(row, "answer source"):
-            if is_stated:
-                return kept._replace(standing="answered")
-            self._notes.append(Note("unplaced", "this row has a source, but no answer.", shown.place))
+            return self._unambiguous(shown, row, "current value")
+        if self._cell(row, "answer source") and not self._cell(row, "answer"):
+            outcome = f"it is taken as that of {kept.written}" if is_stated else "it is left out"
+            self._notes.append(Note("no-answer", f"this row has a source but no answer, so {outcome}.", shown.place))
+            kept = kept._replace(standing="answered")
+        else:
+            kept = kept._replace(source=str(self._cell(row, "source")) or None)
         return kept if is_stated else None
+
+    def _unambiguous(self, answer: Answer, row: Row, column: str) -> Answer:
+        """Only a file with commas between its cells shows that its author writes decimal points."""
+        is_typed = self._grid.delimiter != "," and not isinstance(self._cell(row, column), Numeric)
+        if is_typed and (match := _POINT_OR_THOUSANDS.search(answer.written)):
+            fix = f"Write {match[0]}0 for a decimal, or else {match[0].replace('.', '')}."
+            raise MeaningError(f"the point in {match[0]} is ambiguous", answer.place, fix)
+        return answer
 
     def _read(self, row: Row, column: str) -> Answer | None:
         written = self._cell(row, column)
@@ -132,12 +144,9 @@ class _Sheet:
         if isinstance(written, Uncomputed):
             fix = "Open the file in a spreadsheet and save it, or type the number."
             raise MeaningError(f"the formula in {cell} was saved without its value", place, fix)
-        if self._grid.delimiter == ";" and column == "answer" and (match := _POINT_OR_THOUSANDS.search(written)):
-            fix = f"Write {match[0]}0 or {match[0].replace('.', '')}."
-            raise MeaningError(f"the point in {match[0]} is ambiguous", place, fix)
         texts = Texts(*(str(self._cell(row, name)) for name in Texts._fields))
         source = " ".join(self._cell(row, "answer source").split()) or None
-        number = written.removeprefix("'").replace("\u2212", "-")
+        number = _SPACE_IN_THOUSANDS.sub("", written.translate(_ASCII).removeprefix("'").removesuffix("."))
         answer = Answer(str(self._cell(row, "id")), texts, number, source, place, self._grid.name)
         if _NO_ANSWER.fullmatch(number):
             self._notes.append(Note("no-answer", f"'{number}' counts as no answer.", place))
