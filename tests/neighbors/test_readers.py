@@ -141,9 +141,10 @@ def test_faults_are_named_with_their_line(text, message, line):
 def test_these_files_are_never_written(run, tmp_path):
     path = tmp_path / "debate.txt"
     path.write_text(KIALO)
-    refused = run("annotate", path, "-i")
-    assert (refused.exit_code, path.read_text()) == (1, KIALO)
-    assert "-o map.argdown" in refused.stderr
+    for command in (("annotate", path, "-i"), ("convert", path, path), ("convert", path, "-", "--to", "sadface")):
+        refused = run(*command)
+        assert (refused.exit_code, path.read_text()) == (1, KIALO)
+        assert "-o map.argdown" in refused.stderr
     assert run("annotate", path, "-o", tmp_path / "map.argdown").exit_code == 0
     assert argodds.beliefs(argodds.read(tmp_path / "map.argdown")) == pytest.approx(argodds.beliefs(argodds.read(path)))
 

@@ -1,5 +1,7 @@
 """The source of a map whose format is not written, and the two functions that every such format has."""
 
+import os
+from pathlib import Path
 from typing import NamedTuple
 
 from argodds_converters.documents import InputFile, Written
@@ -14,12 +16,17 @@ class ReadOnlySource(NamedTuple):
     title: str = ""
     left_behind: tuple[Note, ...] = ()  # by a conversion
 
+    def is_at(self, path: Path | None) -> bool:
+        return path is not None and os.path.realpath(path) == os.path.realpath(self.file_name)
+
+
+def refusal(format: str) -> WriteError:
+    fix = "Write the map to another file, as Argdown or as AIF: `-o map.argdown`, or `-o map.json`."
+    return WriteError(f"the format '{format}' can be read, but not written", fix=fix)
+
 
 def write(argument_map: Map, analysis: Analysis | None) -> Written:
-    source = argument_map.source
-    what = f"{source.file_name}: the format '{source.format}'" if isinstance(source, ReadOnlySource) else "this format"
-    fix = "Write the map as Argdown or as AIF: `argodds annotate MAP -o map.argdown`, or `-o map.json`."
-    raise WriteError(f"{what} can be read, but not written", fix=fix)
+    raise refusal((argument_map.source and argument_map.source.format) or "")
 
 
 def strip(file: InputFile) -> str:

@@ -12,6 +12,7 @@ from argodds_converters import argdown
 from argodds_converters.argdown.composer import compose
 from argodds_converters.documents import InputFile, Written
 from argodds_converters.formats import ARGDOWN, Format
+from argodds_converters.neighbors.read_only import ReadOnlySource, refusal
 from argodds_schemas.belief_networks import BeliefNetwork
 from argodds_schemas.changes import Changes
 from argodds_schemas.maps import Map
@@ -24,6 +25,10 @@ _FAMILIES = {"xaif": "aif"}  # a dialect that keeps what its format's files hold
 def convert(argument_map: Map, analysis: Analysis | None, target: Format, path: Path | None, memory: float) -> Written:
     """For all but a map that goes back into its own map format, which needs no help."""
     source = argument_map.source
+    if target.is_read_only:
+        raise refusal(target.name)
+    if isinstance(source, ReadOnlySource) and source.is_at(path):
+        raise refusal(source.format)
     left_behind: tuple[Note, ...] = ()
     if getattr(source, "format", None) != _FAMILIES.get(target.name, target.name):
         left_behind = tuple(getattr(source, "left_behind", ()))
