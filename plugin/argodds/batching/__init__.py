@@ -2,7 +2,8 @@
 
     sources     which files are maps, and where each goes
     work        what a worker does with a few files. It reads, and never writes
-    workers     processes that may die, and a bounded stream of tasks for any executor
+    scheduling  a bounded stream of tasks for any executor, whose workers may die
+    processes   the local executor
     outputs     the output folder: what may be written, and what is up to date
     summary     a row for each file
     drafts      files that appear whole or not at all
@@ -21,10 +22,11 @@ from pathlib import Path
 
 from argodds.api import DEFAULT_MEMORY, PathLike
 from argodds.batching.outputs import Outputs
+from argodds.batching.processes import Workers
+from argodds.batching.scheduling import in_order
 from argodds.batching.sources import Source, find_sources
 from argodds.batching.summary import Row, summary_at
 from argodds.batching.work import Outcome, Recipe, Task, process
-from argodds.batching.workers import Workers, in_order
 from argodds_schemas.problems import WriteError
 
 __all__ = ["Report", "Row", "batch"]
@@ -71,14 +73,13 @@ def batch(
     folder, sheet_files = Path(output), [Path(each) for each in _several(sheets)]
     base = os.getcwd() if executor else ""  # its workers may stand elsewhere
     root = None if include_root is None else os.path.join(base, include_root)
+    recipe = Recipe.of(to, sheet_files, root, memory)
+    sources, passed_over = find_sources(_several(paths), folder)
+    report = Report(len(sources), passed_over)
 
     with ExitStack() as stack:
         local = stack.enter_context(Workers(jobs))
-        if not executor:
-            local.submit(int)  # the first worker starts up while the files are found
-        recipe = Recipe.of(to, sheet_files, root, memory)
-        sources, passed_over = find_sources(_several(paths), folder)
-        report = Report(len(sources), passed_over)
+        local.fork(0 if executor else min(jobs, len(sources)))
         outputs = Outputs(folder, recipe.to.name if recipe.to else "")
         outputs.protect((each.path for each in sources), "an input")
         outputs.protect(sheet_files, "a sheet")

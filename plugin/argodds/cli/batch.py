@@ -3,6 +3,7 @@
 import os
 import signal
 import sys
+import time
 from collections import Counter
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -19,6 +20,7 @@ if TYPE_CHECKING:
 
 _PATH = click.Path(path_type=Path, readable=False)
 _KINDS_SHOWN = 5
+_FRAME = 0.1  # seconds
 
 
 @click.command()
@@ -60,7 +62,7 @@ def batch(paths: tuple[str, ...], output: Path, **options: Any) -> None:
         kinds = Counter(os.path.splitext(each)[1] or os.path.basename(each) for each in report.passed_over)
         shown = [f"{count:,} {kind}" for kind, count in kinds.most_common(_KINDS_SHOWN)]
         more = ", ..." if len(kinds) > len(shown) else ""
-        _say(f"note: passed over {_files(kinds.total())} with no map: {', '.join(shown)}{more}")
+        _say(f"note: passed over {_files(kinds.total())} in no format that is read: {', '.join(shown)}{more}")
     if with_notes and not options["summary"]:
         _say(f"note: there are notes on {_files(with_notes)}. --summary lists them.")
     if not report.total:
@@ -81,13 +83,19 @@ def _progress() -> Iterator[Callable[["Row", "Report"], None]]:
     from rich.console import Console
 
     columns = (progress.BarColumn(), progress.MofNCompleteColumn(), progress.TimeRemainingColumn())
-    with progress.Progress(*columns, console=Console(stderr=True), transient=True, refresh_per_second=5) as bar:
+    # With a thread to refresh the bar, workers could not be forked.
+    with progress.Progress(*columns, console=Console(stderr=True), transient=True, auto_refresh=False) as bar:
+        drawn = 0.0
         task = bar.add_task("", total=None)
 
         def advance(row: "Row", report: "Report") -> None:
+            nonlocal drawn
             if row.error:
                 bar.console.out(printable(row.error), highlight=False)
             bar.update(task, total=report.total, advance=1)
+            if time.monotonic() > drawn + _FRAME:
+                bar.refresh()
+                drawn = time.monotonic()
 
         yield advance
 
