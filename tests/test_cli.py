@@ -192,3 +192,10 @@ def test_a_tiny_sensitivity_is_not_written_as_none(run):
     lines = run("annotate", "-", input=text).stdout.splitlines()
     assert "sensitivity: 3.0e-21," in lines[1]
     assert "sensitivity: 0," in lines[2]
+
+
+def test_a_state_with_an_equals_sign_is_observed_and_named(run):
+    text = '[T]\n  + [CO2] {states: ["<7.5", ">=7.5"]}\n'
+    view = run("analyze", "-", "--observe", "CO2=>=7.5", "--seed", "1", input=text).stdout
+    assert "belief 0.5" in view
+    assert "CO2 = <7.5" in view

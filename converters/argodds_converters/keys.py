@@ -19,6 +19,7 @@ OUR_KEYS = STATEMENT_KEYS | LINK_KEYS | RESERVED_KEYS | {"credence", "inference"
 _FIELDS = {"as": "reading"}
 _SYNONYMS = {"credence": "prior"}
 _MEANT = {
+    "argodds": "to write the keys directly in the block",
     "belief": "'prior' (a belief is a result)",
     "confidence": "'prior' or 'holds'",
     "probability": "'prior'",
@@ -103,7 +104,14 @@ def typed_keys(model: type[_Model], stated: StatedKeys) -> tuple[_Model, dict[st
 
 def read_settings(settings: object, places: Mapping[str, Place | None]) -> Settings:
     """The map-wide settings. `places` has the place of each key by its dotted path, and of the whole under ''."""
-    return _validated(Settings, _lowercase_keys(settings or {}), places)
+    checked = _validated(Settings, _lowercase_keys(settings or {}), places)
+    for name, defaults in checked.defaults.schemes.items():
+        for key in (key for key in ("prior", "premise") if getattr(defaults, key) is not None):
+            place = places.get(f"defaults.schemes.{name}.{key}".lower(), places.get(""))
+            raise MeaningError(
+                f"'{key}' has no effect under a scheme", place, "Put it under a tag, or for the whole map."
+            )
+    return checked
 
 
 @lru_cache(maxsize=1024)
@@ -161,7 +169,8 @@ def _validated(model: type[_Model], values: object, places: Mapping[str, Place |
         raise MeaningError(f"{name}: {cause}", place, cause.fix)
     if error["type"] == "extra_forbidden":
         known = ["defaults", "prior", "premise", "strength", "inference", "as", "rephrase", "tags", "schemes"]
-        fix = suggestion(path[-1], known, f"Under 'defaults', the settings are {listing(known[1:])}.")
+        others = [each for each in known if each != path[-1]]
+        fix = suggestion(path[-1], others, f"Settings go under 'defaults:', and are {listing(known[1:])}.")
         raise MeaningError(f"there is no setting '{name}' in this version", place, fix)
     expected = _EXPECTED.get(path[-1] if path else "", "keys and their values, as in 'defaults: {prior: 0.3}'")
     raise MeaningError(f"'{name or 'argodds'}' cannot have this value", place, f"Write {expected}.")

@@ -40,6 +40,8 @@ class Suppose(TypedDict, total=False):
     """Links to switch off, by their ids."""
     memory: float
     """The budget for exact inference, in gigabytes."""
+    seed: int | None
+    """For drawing uncertain numbers. Plain numbers need no draws, so it changes no result."""
 
 
 @contextmanager
@@ -80,8 +82,13 @@ def beliefs(argument_map: Map, **suppose: Unpack[Suppose]) -> dict[str, float]:
 
 
 @_collector_paused()
-def analyze(argument_map: Map, *, threshold: float = 0.5, numbers: bool = True, **suppose: Unpack[Suppose]) -> Analysis:
-    """Every result. `numbers=False` leaves out derivatives and flipping points, which annotating does not need."""
+def analyze(
+    argument_map: Map, *, threshold: float = 0.5, numbers: bool = True, draws: int = 0, **suppose: Unpack[Suppose]
+) -> Analysis:
+    """Every result. `numbers=False` leaves out derivatives and flipping points, which annotating does not need.
+
+    `draws` is the number of draws of uncertain numbers. Plain numbers need none, so every `interval` is None.
+    """
     if not 0 < threshold < 1:
         raise ValueError("the threshold must lie between 0 and 1")
     return _analysis.analyze(argument_map, *_changes(argument_map, suppose), threshold, numbers)
@@ -182,6 +189,7 @@ def _input_file(
     text = content if isinstance(content, str) else content.decode(errors="surrogateescape")
     found = choose_format(file, format, text)
     if isinstance(content, bytes) and not found.is_network:
+        del text  # so that a large file is not held twice
         text = decode(content, name)
     return found, InputFile(text, name, file, root)
 
@@ -190,6 +198,9 @@ def _changes(argument_map: Map, suppose: Suppose) -> tuple[Changes, float]:
     if not isinstance(argument_map, Map):
         raise TypeError(f"expected a Map, as argodds.read() returns, but got {type(argument_map).__name__}")
     options: dict[str, Any] = dict(suppose)
+    if unknown := options.keys() - Suppose.__annotations__.keys():
+        raise TypeError(f"unexpected keyword argument '{min(unknown)}'")
+    options.pop("seed", None)
     memory = options.pop("memory", DEFAULT_MEMORY)
     for name in options.keys() & {"retract", "without"}:
         options[name] = (options[name],) if isinstance(options[name], str) else tuple(options[name])

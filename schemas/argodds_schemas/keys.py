@@ -17,6 +17,11 @@ ROLES = frozenset({"outcome", "hypothesis", "evidence"})
 RESERVED_ROLES = frozenset({"report", "assumption"})
 
 
+def label(name: str) -> str:
+    """A tag or a scheme as it is matched: `ExpertOpinion` and `expert opinion` are the same."""
+    return re.sub(r"[\s#_-]+", "", name).casefold()
+
+
 def _lowercase(word: object) -> object:
     return word.strip(" ,").lower() if isinstance(word, str) else word
 

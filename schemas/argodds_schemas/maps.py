@@ -37,6 +37,11 @@ class Statement(NamedTuple):
     def states(self) -> tuple[str, ...]:
         return self.keys.states or TRUE_FALSE
 
+    def is_called(self, name: str) -> bool:
+        """Whether a person may mean it by a name, in any letter case and with or without brackets."""
+        bare, key = name.strip().removeprefix("[").removesuffix("]").casefold(), self.key.strip().casefold()
+        return name == self.key or bare in (key, self.name.casefold()) or f"<{bare}>" == key
+
     def place_of(self, key: str) -> Place | None:
         return self.origins[key].place if key in self.origins else self.place
 
@@ -103,12 +108,7 @@ class Map:
         """The statement that a person means by a name: its key, or else the only key that is spelled much like it."""
         if name in self.statements:
             return self.statements[name]
-        bare = name.strip().removeprefix("[").removesuffix("]").casefold()
-        alike = [
-            statement
-            for statement in self.statements.values()
-            if bare in (key := statement.key.strip().casefold(), statement.name.casefold()) or f"<{bare}>" == key
-        ]
+        alike = [statement for statement in self.statements.values() if statement.is_called(name)]
         if len(alike) == 1:
             return alike[0]
         fix = suggestion(name, self.statements, "Name a statement by its title, or by its text if it has none.")

@@ -3,6 +3,7 @@
 import math
 import re
 from fractions import Fraction
+from numbers import Real
 
 STRENGTHS = {"weak": 2.0, "moderate": 4.0, "strong": 8.0, "very strong": 16.0, "decisive": 128.0, "absolute": math.inf}
 
@@ -51,7 +52,7 @@ def strength(written: object) -> float:
 
 
 def _number(written: object, kind: str, forms: str, odds: bool) -> float:
-    if isinstance(written, int | float) and not isinstance(written, bool):
+    if isinstance(written, Real) and not isinstance(written, bool):
         return float(written)
     if written is None:
         raise NumberError(f"the {kind} is missing", forms)

@@ -128,7 +128,7 @@ def test_settings():
         ("argodds:\n  defaults:\n    prior: 3", "not a probability", 4),
         ("argodds:\n  defaults:\n    as: sign", "reason, evidence or cause", 4),
         ("argodds:\n  defaults:\n    prior: 0.3\n    prior: 0.4", "given twice", 5),
-        ("argodds:\n  prior: 0.3", "Under 'defaults'", 3),
+        ("argodds:\n  prior: 0.3", "under 'defaults:'", 3),
         ("argodds: 7", "cannot have this value", 2),
         ("title: a: b", "not valid YAML", 2),
     ],

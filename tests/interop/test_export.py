@@ -147,7 +147,7 @@ def test_suppositions_reach_the_export():
 
 def test_arcs_that_are_not_causal_are_reported():
     written = argodds.render(argodds.read(CASES / "absolute-clash.argdown"), format="dne")
-    assert re.search("Not causal: '(Upheld -> Voided|Voided -> Upheld)'", written.notes[0].message)
+    assert re.search("Not causal: '(Upheld -> Voided|Voided -> Upheld)'", written.notes[-1].message)
 
 
 @pytest.mark.parametrize("format", ["dne", "xdsl", "xmlbif", "bif", "net"])

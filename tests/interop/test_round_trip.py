@@ -1,5 +1,7 @@
 """A map comes back from its export, and a colleague's changes win."""
 
+import contextlib
+import itertools
 from dataclasses import replace
 
 import numpy as np
@@ -10,6 +12,8 @@ from argodds.interop.importing import as_map
 from argodds_converters.networks import netica
 from argodds_schemas.belief_networks import Node
 from locations import CASES, SUPPORTED_CASES
+from meaning.random_maps import random_sketch
+from meaning.sketches import argdown
 
 FORMATS = ["dne", "xdsl", "xmlbif", "bif", "net"]
 
@@ -133,3 +137,54 @@ def test_a_newer_version_is_refused():
     network = replace(network_of("smith"), fields={"map_1": '{"version":2}'})
     with pytest.raises(argodds.ReadError, match="newer argodds"):
         argodds.loads(netica.write(network).text)
+
+
+def network_from(text):
+    return argodds.loads(argodds.render(argodds.loads(text), format="dne").text).source.network
+
+
+@pytest.mark.parametrize("seed", range(40))
+def test_changes_win_on_random_maps(seed):
+    network, random = network_from(possible_map(seed)), np.random.default_rng(seed)
+    node = list(network.nodes.values())[random.integers(len(network.nodes))]
+    reopened(network, **{node.id: replace(node, table=random.dirichlet(np.ones(len(node.states)), len(node.table)))})
+    child = Node("Added", ("yes", "no"), (node.id,), random.dirichlet([1, 1], len(node.states)), box=(0, 0, 9, 9))
+    reopened(network, Added=child)
+
+
+def possible_map(seed):
+    for attempt in itertools.count(100 * seed):
+        with contextlib.suppress(argodds.MeaningError):
+            argodds.beliefs(argodds.loads(text := argdown(random_sketch(attempt))))
+            break
+    return text
+
+
+def test_another_order_of_parents_is_no_change():
+    network = network_from("[G]\n  + [B] {strength: 8}\n  - [C]\n")
+    table = network.nodes["G"].table.reshape(2, 2, 2).transpose(1, 0, 2).reshape(4, 2)
+    assert not changes(reopened(network, G=replace(network.nodes["G"], parents=("C", "B"), table=table)))
+
+
+def test_a_new_comment_is_quoted_and_renamed_states_keep_the_others():
+    network = network_from("<A>\n\n(1) [P] {states: [very dry, wet]}\n----\n(2) [C]\n")
+    premise = replace(network.nodes["P"], states=("very_dry", "soaked"), comment="It rained.", state_titles=())
+    back = reopened(network, P=premise, A=replace(network.nodes["A"], states=("yes", "no")))
+    assert (back.statements["P"].states, back.statements["<A>"].states) == (("very dry", "soaked"), ("true", "false"))
+    assert any('"It rained."' in change for change in changes(back))
+
+
+def test_a_carried_map_that_does_not_fit_its_nodes_is_damaged():
+    network = network_of("smith")
+    back = reopened(replace(network, fields={"map_1": network.fields["map_1"].replace("[Witness]", "[Other]")}))
+    assert "damaged" in changes(back)[0]
+
+
+def test_what_a_conversion_leaves_behind_is_named():
+    text = '[A]: See [it](https://x.org/a), **not** that. {source: "Smith", memo: 1} // why\n'
+    written = argodds.render(argodds.loads(text + "  + b {holds: 1, source: Lee, 2021}\n"), format="xdsl")
+    assert written.notes[0].message == (
+        "a conversion leaves behind comments; emphasis; the addresses 'https://x.org/a'; the keys 'memo'; "
+        "the sources of lines with no numbers, 'Smith'."
+    )
+    assert "Source: Lee, 2021" in written.text

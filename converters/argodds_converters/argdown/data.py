@@ -22,7 +22,6 @@ OUR_KEY_IN_BRACES = re.compile(rf"(?<!\\)\{{(?:[^{{}}]{{0,1000}}?[\s,])?[\"']?({
 
 _BLOCK_STYLE = re.compile(r"\{[ \t]*\n")
 _RUN_TOGETHER = re.compile(rf"({_KEY_NAMES}|inference)(?:\s*[:=]\s*|\s+(?=[\d.]))(\S.*)", re.IGNORECASE)
-_DIGITS_AFTER_COMMA = re.compile(r"\d[\d.,%/: in]*")
 _BREAKS_OF_YAML_1_1 = re.compile(r"[\x85\u2028\u2029]")
 _NULLS = ("", "~", "null", "Null", "NULL")
 _NESTING = re.compile(r"[\[{]|[\]}]|[-?:] (?=[-?:] )|\n")
@@ -130,19 +129,27 @@ def entries(block: Block, locate: Locate, notes: list[Note]) -> Iterator[Entry]:
             continue
         place = locate(block.start(key))
         last: Node = key if mended else value
-        for after in range(index + 1, len(items)) if isinstance(content, str) and content[-1:].isdigit() else ():
+        is_source = name.lower() == "source"
+        for after in range(index + 1, len(items)) if isinstance(content, str) else ():
             tail, nothing = items[after]
-            if nothing.value != "" or not _DIGITS_AFTER_COMMA.fullmatch(tail.value) or name.lower() == "source":
+            if nothing.value != "" or _RUN_TOGETHER.fullmatch(tail.value) or not (is_source or _is_cut(content, tail)):
                 break
-            if block.start(tail) != block.end(last) + 1:
+            if is_source:
+                content = f"{content}, {tail.value}"
+            elif block.start(tail) == block.end(last) + 1:
+                content, last, mended = f"{content},{tail.value}", tail, True
+            else:
                 raise MeaningError(f"a comma has cut the value of '{name}' in two", place, "Write decimals as 0.85.")
-            content, last, mended = f"{content},{tail.value}", tail, True
         if mended:
             message = (
                 f"read as '{name}: {content}', though YAML would not. Write ': ' after a key, and no commas in numbers."
             )
             notes.append(Note("mended", message, place))
         yield Entry(name, content, place)
+
+
+def _is_cut(number: str, tail: Node) -> bool:
+    return number[-1:].isdigit() and str(tail.value)[:1].isdigit()
 
 
 def key_places(node: Node, block: Block, locate: Locate, path: str = "") -> dict[str, Place | None]:

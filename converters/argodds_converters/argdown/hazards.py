@@ -14,7 +14,9 @@ def check_hazards(document: Document, elements: list[Element], notes: list[Note]
     source = document.source
     for start, end in document.cut_addresses:
         fix = "Write the address as a link: [label](https://...)."
-        if match := OUR_KEY_IN_BRACES.search(source.text, start, end):
+        brace = source.text.rfind("{", start, end)  # a block may go on below the comment that swallows its start
+        match = OUR_KEY_IN_BRACES.search(source.text, start, end) or OUR_KEY_IN_BRACES.match(source.text, brace)
+        if match and brace >= 0:
             message = f"the // of this address starts a comment, which swallows '{match[1]}'"
             raise ReadError(message, source.place(start), fix)
         notes.append(

@@ -1,6 +1,6 @@
 """A Document to a Map: who is who, and which keys belong to which statement or link."""
 
-from collections.abc import Container
+from collections.abc import Container, Mapping
 from dataclasses import dataclass, field
 
 from argodds_converters.argdown import data
@@ -12,9 +12,9 @@ from argodds_converters.argdown.relations import Node, Relation, find_relations,
 from argodds_converters.documents import InputFile
 from argodds_converters.keys import STATEMENT_KEYS, StatedKeys, merge_keys, read_keys, read_settings, typed_keys
 from argodds_converters.names import UniqueNames, shortened
-from argodds_schemas.keys import LinkKeys, Settings, StatementKeys
+from argodds_schemas.keys import LinkKeys, MapDefaults, Settings, StatementKeys, label
 from argodds_schemas.maps import Link, Map, Statement, Structure
-from argodds_schemas.problems import MeaningError, Note
+from argodds_schemas.problems import MeaningError, Note, Place
 
 
 @dataclass(eq=False)
@@ -76,11 +76,23 @@ class _Reader:
             place, name = self._place(block.start(key)), key.value.lower() if isinstance(key.value, str) else ""
             if name == "argodds":
                 written = data.plain(node, self._place, block.offset)
-                settings = read_settings(written, {"": place, **data.key_places(node, block, self._place)})
+                places = {"": place, **data.key_places(node, block, self._place)}
+                settings = read_settings(written, places)
+                self._note_idle_defaults(settings.defaults, places)
             elif name in ("defaults", "argods", "argodd"):
                 message = f"'{key.value}' has no effect. Settings go under 'argodds:' in the front matter."
                 self._notes.append(Note("near-miss", message, place))
         return settings
+
+    def _note_idle_defaults(self, defaults: MapDefaults, places: Mapping[str, Place | None]) -> None:
+        used = {
+            "tags": {label(tag) for each in self._elements for tag in each.tags},
+            "schemes": {label(rule) for each in self._elements for rule in each.rules},
+        }
+        for group, labels in used.items():
+            for name in (name for name in getattr(defaults, group) if label(name) not in labels):
+                message = f"these defaults have no effect: nothing in the map has the {group[:-1]} '{name}'."
+                self._notes.append(Note("idle-default", message, places.get(f"defaults.{group}.{name}".lower())))
 
     def _read_statements(self) -> None:
         occurrences: dict[Node, list[Element]] = {}
@@ -199,7 +211,8 @@ class _Reader:
         sharers = [node for node in (relation.written_from, relation.source) if node and self._serves(node, relation)]
         owner, stated = self._serving(link_id, self._own_link_keys(relation.lines), sharers)
         between_statements = relation.source.kind == relation.target.kind == "statement"
-        strict = self._strict and between_statements and relation.type in ("support", "attack")
+        is_signed = relation.type in ("support", "attack")
+        strict = self._strict and between_statements and is_signed and not self._only_draws(relation)
         if strict and relation.type == "attack" and not stated:
             if mutual := contraries.get((target_key, source.key)):
                 self._source.link_lines[mutual] += relation.lines
@@ -226,8 +239,12 @@ class _Reader:
         at_structure = relation.target.kind == "argument" and relation.target.title in self._document.reconstructions
         if relation.type == "undercut" or at_structure:
             return self._shared[node].keys() <= {"strength", "holds"}
+        return not self._only_draws(relation)
+
+    def _only_draws(self, relation: Relation) -> bool:
+        """Whether a relation is just the arrow of a table."""
         given = self._statements[relation.target].keys.given or ()
-        return self._statements[relation.source].key.casefold() not in map(str.casefold, given)
+        return any(map(self._statements[relation.source].is_called, given))
 
     def _serving(self, link_id: str, own: StatedKeys, sharers: list[Node]) -> tuple[str, StatedKeys]:
         """The keys that serve a link, and the name of their owner."""

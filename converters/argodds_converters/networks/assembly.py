@@ -66,7 +66,7 @@ def assemble(drafts: Sequence[Draft], file_name: str, notes: list[Note]) -> dict
             "Add one, or enter the decisions.",
         )
         raise ReadError(problem, drafts[0].node.place, fix) if drafts else ReadError(f"{file_name}: {problem}", fix=fix)
-    return _with_two_states(nodes)
+    return _with_two_states(nodes, notes)
 
 
 def _in_order(by_id: dict[str, Draft]) -> list[Draft]:
@@ -140,7 +140,7 @@ def require_small(node: Node, cells: int) -> None:
         raise LimitError(message, node.place, "Give nodes fewer parents or states.")
 
 
-def _with_two_states(nodes: dict[str, Node]) -> dict[str, Node]:
+def _with_two_states(nodes: dict[str, Node], notes: list[Note]) -> dict[str, Node]:
     """A node with a single state gets an impossible second one, since maps and GeNIe need two."""
     single = {node.id for node in nodes.values() if len(node.states) == 1}
     padded = dict(nodes)
@@ -151,6 +151,9 @@ def _with_two_states(nodes: dict[str, Node]) -> dict[str, Node]:
             table = table.repeat(1 + (parent in single), axis=axis)
         node = replace(node, table=table.reshape(-1, len(node.states)))
         if node.id in single:
+            notes.append(
+                Note("one-state", f"'{node.id}' has one state, and gets an impossible second one.", node.place)
+            )
             table, states = np.pad(node.table, ((0, 0), (0, 1))), (*node.states, f"not_{node.states[0]}")
             node = replace(node, table=table, states=states, state_titles=())
         padded[node.id] = node

@@ -11,6 +11,7 @@ from argodds import api
 from argodds.api import Suppose
 from argodds.cli.options import FILE, SHEET, infers, reads, rewrites
 from argodds.cli.streams import Reading, content, emit, report
+from argodds_converters.formats import ARGDOWN, choose_format
 from argodds_schemas import json_schemas
 from argodds_schemas.problems import ArgoddsError, LimitError, printable
 
@@ -46,7 +47,9 @@ def argodds() -> None:
     \b
       argodds annotate map.argdown -i      write results into the map
       argodds analyze map.argdown          see what moves the thesis
+      argodds enrich map.argdown --ask     be asked for the numbers that matter
       argodds convert map.argdown map.dne  hand it to Netica
+      argodds batch corpus/ -o results/    annotate a whole folder
 
     A file named - is standard input or output.
     """
@@ -60,9 +63,10 @@ def annotate(file: Path, output: Path | None, suppose: Suppose, reading: Reading
     """Write a map back with its results."""
     argument_map = reading.map(file)
     analysis = api.analyze(argument_map, numbers=False, **suppose)
-    written = api.render(
-        argument_map, analysis=analysis, path=None if output == file else output, memory=suppose["memory"]
-    )
+    own = choose_format(None, argument_map.source.format if argument_map.source else None)
+    format = ARGDOWN.name if own.is_read_only and output is None else None
+    path = None if output == file else output
+    written = api.render(argument_map, analysis=analysis, format=format, path=path, memory=suppose["memory"])
     emit(written.text, output)
     report([*analysis.notes, *written.notes])
 
@@ -92,7 +96,7 @@ def analyze(
     suppose: Suppose,
     reading: Reading,
 ) -> None:
-    """Show the thesis, what moves it most, and which default to replace first."""
+    """Show what moves the thesis, and which default to replace first."""
     if as_json and as_csv:
         raise click.UsageError("--json and --csv cannot be used together.")
     if not 0 < threshold < 1:
@@ -136,7 +140,7 @@ def convert(file: Path, output: Path, to: str | None, cases: Path | None, suppos
     """Turn a map or a network into another format."""
     argument_map = reading.map(file)
     target = None if str(output) == "-" else output
-    is_supposing = any(value for name, value in suppose.items() if name != "memory")
+    is_supposing = any(value for name, value in suppose.items() if name not in ("memory", "seed"))
     analysis = api.analyze(argument_map, numbers=False, **suppose) if is_supposing else None
     written = api.render(argument_map, analysis=analysis, format=to, path=target, memory=suppose["memory"])
     findings = api.cases(argument_map, **suppose) if cases else ""

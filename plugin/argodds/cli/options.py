@@ -66,6 +66,7 @@ def infers(command: Command) -> Command:
         click.option("--retract", metavar="TITLE", multiple=True, help="Leave out a finding of the file."),
         click.option("--set", metavar="NUMBER=VALUE", help="Suppose a number, such as Guilty.prior=0.1.", **pairs),
         click.option("--without", metavar="LINK", multiple=True, help="Switch a link off, such as 'Alibi->Guilty'."),
+        click.option("--seed", type=int, hidden=True),  # it changes no result while every number is plain
         memory_option,
     )
 

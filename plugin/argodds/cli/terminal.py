@@ -78,7 +78,7 @@ class _View:
 
     def other_theses(self, keys: list[str]) -> None:
         rows = [
-            [self._name(key), self._bar(belief := self._analysis.statements[key].belief), rounded(belief)]
+            [self._claim(key), self._bar(belief := self._analysis.statements[key].belief), rounded(belief)]
             for key in self._top(keys)
         ]
         self._table("Statements and parts that stand apart", ["thesis", "", "belief"], rows, len(keys))
@@ -91,7 +91,7 @@ class _View:
             each = part.statements[key]
             belief = "observed" if key in observed else rounded(each.belief)
             swing = self._swing(each.if_false, each.if_true, part.statements[thesis].belief)
-            rows.append([self._name(key), belief, _figure(each.if_false), _figure(each.if_true), swing])
+            rows.append([self._claim(key), belief, _figure(each.if_false), _figure(each.if_true), swing])
         headers = ["statement", "belief", "if false", "if true", f"0{'thesis':^{self._bar_width - 2}}1"]
         self._table("What moves it most: the thesis's belief, had each been observed", headers, rows, len(keys))
         best = max(keys, key=lambda key: round(part.statements[key].information, 10))
@@ -179,6 +179,11 @@ class _View:
 
     def _name(self, key: str) -> Text:
         return self._text(self._map.statements[key].name)
+
+    def _claim(self, key: str) -> Text:
+        """What it means for a statement to be true. With named states, that is the first."""
+        state = self._map.statements[key].states[0]
+        return self._name(key) + self._text("" if state == "true" else f" = {state}")
 
     def _text(self, text: str, style: str = "") -> Text:
         encoding = self._console.encoding

@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from argodds.compile.builder import Builder
-from argodds_schemas.maps import Statement
+from argodds_schemas.maps import Map, Statement
 from argodds_schemas.network import Finding, Observation
 from argodds_schemas.problems import MeaningError, Place, listing
 
@@ -23,7 +23,7 @@ def chosen_findings(builder: Builder) -> dict[int, Observed]:
         for statement in argument_map.statements.values()
         if statement.keys.observed is not None
     ]
-    asked = [_observed(argument_map.find(name), str(value), None) for name, value in changes.observe.items()]
+    asked = [_asked(argument_map, name, str(value)) for name, value in changes.observe.items()]
     retracted = [argument_map.find(name) for name in changes.retract]
 
     def variable(statement: Statement) -> int:
@@ -53,6 +53,14 @@ def add_findings(builder: Builder, findings: dict[int, Observed]) -> None:
 
 def _variable_state(builder: Builder, observed: Observed) -> int:
     return observed.state ^ builder.events[observed.statement.key][1]
+
+
+def _asked(argument_map: Map, name: str, state: str) -> Observed:
+    """The command line splits at the last =, which is too late for a state such as `>=7.5`."""
+    title, equals, rest = name.partition("=")
+    if equals and name not in argument_map.statements and title in argument_map.statements:
+        name, state = title, f"{rest}={state}"
+    return _observed(argument_map.find(name), state, None)
 
 
 def _observed(statement: Statement, written: str, place: Place | None) -> Observed:

@@ -2,12 +2,13 @@
 
 import math
 import re
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
 from argodds.compile.builder import Builder
 from argodds_schemas.graphs import strong_components
-from argodds_schemas.keys import MapDefaults
+from argodds_schemas.keys import Defaults, MapDefaults, label
 from argodds_schemas.maps import Link, Map
 from argodds_schemas.network import NumberKind
 from argodds_schemas.numbers import STRENGTHS
@@ -62,11 +63,16 @@ def conclusion_of(argument_map: Map, link: Link) -> str:
 def default_for(defaults: MapDefaults, key: str, tags: tuple[str, ...], schemes: tuple[str, ...] = ()) -> Any:
     """The author's default for a key: by scheme, else by tag, else for the whole map. None if there is none."""
     for refined, names in ((defaults.schemes, schemes), (defaults.tags, tags)) if tags or schemes else ():
-        for name in names if refined else ():
-            for written, values in refined.items():
-                if written.removeprefix("#").casefold() == name.casefold() and getattr(values, key) is not None:
-                    return getattr(values, key)
+        if refined and (value := _refinement(refined, names, key)) is not None:
+            return value
     return getattr(defaults, key)
+
+
+def _refinement(refined: Mapping[str, Defaults], names: tuple[str, ...], key: str) -> Any:
+    values = (
+        getattr(each, key) for name in names for written, each in refined.items() if label(written) == label(name)
+    )
+    return next((value for value in values if value is not None), None)
 
 
 def is_deductive(rule: str) -> bool:
@@ -155,7 +161,13 @@ def _is_changed(builder: Builder, link: Link) -> bool:
 
 
 def _default_strength(defaults: MapDefaults, link: Link) -> float:
-    if link.type == "undercut" or link.strict or (link.schemes and any(map(is_deductive, link.schemes))):
+    if link.type == "undercut" or link.strict:
+        return math.inf
+    if link.schemes and defaults.schemes:  # the author knows a scheme better than we do
+        keys = ("inference", "strength") if link.argument else ("strength", "inference")
+        if stated := next(filter(None, (_refinement(defaults.schemes, link.schemes, key) for key in keys)), None):
+            return float(stated)
+    if link.schemes and any(map(is_deductive, link.schemes)):
         return math.inf
     if link.argument is None:
         return default_for(defaults, "strength", link.tags, link.schemes) or STRENGTHS["moderate"]

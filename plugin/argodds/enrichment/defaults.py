@@ -6,12 +6,11 @@ from typing import NamedTuple
 
 from argodds.compile.priors import PRIOR_OF_A_GRANTED_PREMISE
 from argodds.compile.readings import is_deductive
-from argodds_schemas.keys import Defaults, Settings
+from argodds_schemas.keys import Defaults, Settings, label
 from argodds_schemas.maps import Map
 from argodds_schemas.numbers import STRENGTHS
 
 _ID = re.compile(r"defaults(?:\.(tag|scheme)s?\.#?(.+))?", re.IGNORECASE)
-_SPACING = re.compile(r"[\s_-]+")
 _BUILT_IN = {
     "prior": 0.5,
     "premise": PRIOR_OF_A_GRANTED_PREMISE,
@@ -33,7 +32,7 @@ class Default(NamedTuple):
     @property
     def spelling(self) -> str:
         """Its id without spacing and letter case, which files vary freely in the name of a scheme."""
-        return _SPACING.sub("", self.id).casefold()
+        return label(self.id)
 
     def stated(self, settings: Settings) -> float | None:
         refined = getattr(settings.defaults, self.group) if self.group else {}
@@ -41,12 +40,14 @@ class Default(NamedTuple):
         return getattr(own, self.key, None)
 
     def value(self, settings: Settings) -> float:
+        if self.group == "schemes" and is_deductive(self.name):
+            return self.stated(settings) or STRENGTHS["absolute"]
         values = self.stated(settings), Default(self.key).stated(settings), _BUILT_IN[self.key]
         return next(each for each in values if each is not None)
 
     def name_in(self, refined: Mapping[str, Defaults]) -> str:
         """Its name as the settings spell it already, if they do."""
-        return next((each for each in refined if each.removeprefix("#").casefold() == self.name.casefold()), self.name)
+        return next((each for each in refined if label(each) == label(self.name)), self.name)
 
 
 def named_default(owner: str, key: str) -> Default | None:
@@ -67,10 +68,11 @@ def defaults_of(argument_map: Map) -> dict[str, list[Default]]:
     if rephrases or getattr(argument_map.source, "weightless", ()):
         found.append(Default("rephrase"))
     for link in (each for each in argument_map.links.values() if each.id not in rephrases):
-        if link.type in ("support", "attack") and not link.strict and not any(map(is_deductive, link.schemes)):
+        if link.type in ("support", "attack") and not link.strict:
             key = "inference" if link.argument else "strength"
-            found += [Default(key), *(Default(key, "tags", tag) for tag in link.tags)]
             found += [Default(key, "schemes", scheme) for scheme in link.schemes]
+            if not any(map(is_deductive, link.schemes)):
+                found += [Default(key), *(Default(key, "tags", tag) for tag in link.tags)]
     by_spelling: dict[str, list[Default]] = {}
     for default in sorted(set(found), key=lambda each: (each.group, each.name, each.key)):
         by_spelling.setdefault(default.spelling, []).append(default)

@@ -20,6 +20,7 @@ import numpy as np
 from argodds_converters.argdown.composer import compose
 from argodds_schemas.belief_networks import BeliefNetwork, Node
 from argodds_schemas.maps import Map
+from argodds_schemas.network import Array
 from argodds_schemas.problems import ReadError
 
 VERSION = 1
@@ -31,22 +32,28 @@ class Record(NamedTuple):
     id: str
     statement: str | None  # None for a helper
     title: str
+    remarks: int  # a checksum of the comment and the states' titles
     states: list[str]
     parents: list[str]
     finding: int | None
     table: str
 
-    def has_table_of(self, node: Node) -> bool:
-        stored = zlib.decompressobj().decompress(base64.b64decode(self.table), 4 * node.table.size + 4)
+    def has_table(self, entries: Array) -> bool:
+        stored = zlib.decompressobj().decompress(base64.b64decode(self.table), 4 * entries.size + 4)
         table = np.frombuffer(stored, "<f4")
         tolerance = _STORED_PRECISION * np.minimum(1, 100 * table) + 1e-37
-        return table.size == node.table.size and bool((np.abs(table - node.table.ravel()) <= tolerance).all())
+        return table.size == entries.size and bool((np.abs(table - entries.ravel()) <= tolerance).all())
 
 
 class Carried(NamedTuple):
     argdown: str
     node_ids: list[str]
     records: dict[str, Record]  # by the id that each node has now
+
+
+def remarks_of(node: Node) -> int:
+    """Of letters and digits alone, since tools wrap and escape text in their own ways."""
+    return zlib.crc32("".join(filter(str.isalnum, " ".join([node.comment, *node.state_titles]))).encode())
 
 
 def with_map(network: BeliefNetwork, argument_map: Map, ids: Mapping[str, str]) -> BeliefNetwork:
@@ -56,7 +63,16 @@ def with_map(network: BeliefNetwork, argument_map: Map, ids: Mapping[str, str]) 
     for node in network.nodes.values():
         table = base64.b64encode(zlib.compress(node.table.astype("<f4").tobytes())).decode()
         finding = None if node.finding is None else node.states.index(node.finding)
-        record = Record(node.id, statements.get(node.id), node.title, [*node.states], [*node.parents], finding, table)
+        record = Record(
+            node.id,
+            statements.get(node.id),
+            node.title,
+            remarks_of(node),
+            [*node.states],
+            [*node.parents],
+            finding,
+            table,
+        )
         nodes[node.id] = replace(node, fields=_packed("node", record._asdict()))
     fields = _packed("map", {"version": VERSION, "argdown": composed.text, "nodes": list(nodes)})
     return replace(network, nodes=nodes, fields=fields, notes=(*network.notes, *composed.notes))

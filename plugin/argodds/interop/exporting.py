@@ -36,12 +36,12 @@ def export(argument_map: Map, analysis: Analysis | None, changes: Changes, memor
     original = source.network if isinstance(source, NetworkSource) and not source.was_a_map else None
     ids = dict(zip(flat.nodes, legal_ids(flat.nodes), strict=True))
     results = result_lines(analysis, ids) if analysis else {}
-    nodes = {}
+    nodes, sources = {}, _sources(argument_map)
     for key, node in flat.nodes.items():
         if original and key in original.nodes:
             node = replace(original.nodes[key], table=node.table, finding=node.finding)
         else:
-            node = _described(node, argument_map, flat)
+            node = _described(node, argument_map, flat, sources)
         nodes[ids[key]] = _renamed(replace(node, results=results.get(key, "")), ids)
     if not all(node.box for node in nodes.values()):
         nodes = _laid_out(nodes)
@@ -102,7 +102,17 @@ def result_lines(analysis: Analysis, ids: dict[str, str]) -> dict[str, str]:
     return {key: ", ".join(parts) + ("" if analysis.exact else " (within 0.001)") for key, parts in lines.items()}
 
 
-def _described(node: Node, argument_map: Map, flat: Flat) -> Node:
+def _sources(argument_map: Map) -> dict[str, dict[str, None]]:
+    """For each statement, the sources of its own numbers and of those of the links that start from it."""
+    origins = [(key, each.origins) for key, each in argument_map.statements.items()]
+    origins += [(link.argument or link.premises[0], link.origins) for link in argument_map.links.values()]
+    sources: dict[str, dict[str, None]] = {}
+    for key, by_key in origins:
+        sources.setdefault(key, {}).update({each.source: None for each in by_key.values() if each.source})
+    return sources
+
+
+def _described(node: Node, argument_map: Map, flat: Flat, sources_of: dict[str, dict[str, None]]) -> Node:
     turned = [flat.nodes[parent].title or parent for parent in node.parents if (parent, node.id) in flat.turned]
     remarks = [f"The arcs from {listing(turned)} are not causal: they stand for a cycle or a constraint."] * bool(
         turned
@@ -110,7 +120,7 @@ def _described(node: Node, argument_map: Map, flat: Flat) -> Node:
     if node.is_helper:
         return replace(node, comment="\n".join([_HELPER, *remarks]))
     statement = argument_map.statements[node.id]
-    sources = dict.fromkeys(f"Source: {origin.source}" for origin in statement.origins.values() if origin.source)
+    sources = [f"Source: {source}" for source in sources_of.get(node.id, ())]
     return replace(
         node, title=title_of(statement), comment="\n".join(filter(None, [statement.text, *sources, *remarks]))
     )

@@ -44,7 +44,9 @@ def new_statement(key: str, node: Node) -> Statement:
     title, comment = (" ".join(each.split()) for each in (node.title, node.comment))
     if title == node.id or title in comment:
         title = ""
-    text = f"{title.rstrip('.')}. {comment}" if title and comment else title or comment
+    if comment in title:
+        comment = ""
+    text = f"{title}{'.' * title[-1].isalnum()} {comment}" if title and comment else title or comment
     return Statement(key, key, text, _NO_STATEMENT_KEYS, {}, place=node.place)
 
 

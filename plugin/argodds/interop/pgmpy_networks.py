@@ -46,6 +46,8 @@ def from_pgmpy(model: Any) -> BeliefNetwork:
             here, there = cpd.state_names[parent], tables[parent].state_names[parent]
             if set(here) == set(there):
                 table = table.take([here.index(state) for state in there], axis)
+            elif list(range(len(here))) not in (list(here), list(there)):  # pgmpy numbers states that have no names
+                raise ReadError(f"the table of '{name}' has other states for '{parent}'", fix="Name them alike.")
         states, finding = tuple(map(str, cpd.state_names[name])), str(findings[name]) if name in findings else None
         flat = table.reshape(len(states), -1).T.ravel()
         drafts.append(Draft(Node(str(name), states, tuple(map(str, parents)), flat, finding=finding)))

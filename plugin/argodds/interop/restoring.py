@@ -26,7 +26,7 @@ from argodds_schemas.belief_networks import BeliefNetwork
 from argodds_schemas.changes import Changes
 from argodds_schemas.graphs import distances
 from argodds_schemas.keys import LinkKeys
-from argodds_schemas.maps import Link, Map, Origin
+from argodds_schemas.maps import Link, Map, Origin, Statement
 from argodds_schemas.network import UNOBSERVED, Array, Factor
 from argodds_schemas.problems import ArgoddsError, MeaningError, Note, ReadError, listing
 
@@ -74,8 +74,11 @@ class _Merger:
         plain = importing.as_map(self._network, self._keys)
         for tabled in self._widening():
             merged = self._with_tables(tabled)
-            if len(tabled) == len(nodes) or _have_same_joint(merged, plain, list(differences.map.statements)):
+            if _have_same_joint(merged, plain, list(differences.map.statements)):
                 break
+        else:
+            tabled = set(nodes)
+            merged = replace(plain, statements=self._tabled_statements(tabled))
         notes = list(differences.notes)
         if extra := [self._keys[key] for key in nodes if key in tabled and key not in differences.changed]:
             notes.append(
@@ -103,15 +106,18 @@ class _Merger:
         for _ in range(_WIDENINGS):
             yield tabled
             tabled = set(distances(needs, [*tabled, *(other for key in tabled for other in neighbors[key])]))
-        yield set(nodes)
 
-    def _with_tables(self, tabled: set[str]) -> Map:
-        base, nodes = self._differences.map, [node for node in self._network.nodes.values() if node.id in tabled]
-        statements = dict(base.statements)
-        for node in nodes:
+    def _tabled_statements(self, tabled: set[str]) -> dict[str, Statement]:
+        statements = dict(self._differences.map.statements)
+        for node in (node for node in self._network.nodes.values() if node.id in tabled):
             key = self._keys[node.id]
             statement = statements.get(key) or importing.new_statement(key, node)
             statements[key] = importing.with_table(statement, node, self._keys, self._differences.states(node))
+        return statements
+
+    def _with_tables(self, tabled: set[str]) -> Map:
+        base, nodes = self._differences.map, [node for node in self._network.nodes.values() if node.id in tabled]
+        statements = self._tabled_statements(tabled)
         gone = self._original.statements.keys() - statements.keys()
         replaced = gone | {self._keys[key] for key in tabled}
         structures = {
@@ -148,7 +154,9 @@ class _Merger:
             if link.type == "undercut":
                 undercuts.append(link)
             elif kind == "contradiction":
-                copies = [key for key in (*link.premises, link.target) if key not in compiled.about]
+                copies = [
+                    key for key in (*link.premises, link.target) if key != compiled.about[compiled.statements[key][0]]
+                ]
                 kept += [link] * replaced.isdisjoint(copies)
             elif not is_replaced(link.premises[0] if kind == "evidence" else link.target):
                 kept.append(link)

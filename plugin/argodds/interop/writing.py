@@ -9,7 +9,9 @@ from argodds.interop.importing import NetworkSource
 from argodds.interop.restating import restated
 from argodds.interop.supposing import in_new_terms
 from argodds_converters import argdown
+from argodds_converters.argdown import leftovers
 from argodds_converters.argdown.composer import compose
+from argodds_converters.argdown.reader import ArgdownSource
 from argodds_converters.documents import InputFile, Written
 from argodds_converters.formats import ARGDOWN, Format
 from argodds_converters.neighbors.read_only import ReadOnlySource, refusal
@@ -32,9 +34,14 @@ def convert(argument_map: Map, analysis: Analysis | None, target: Format, path: 
     left_behind: tuple[Note, ...] = ()
     if getattr(source, "format", None) != _FAMILIES.get(target.name, target.name):
         left_behind = tuple(getattr(source, "left_behind", ()))
+    if isinstance(source, ArgdownSource):
+        left_behind = leftovers.left_behind(source.document, argument_map)
     if isinstance(source, NetworkSource):
         if source.file and source.format == target.name:
-            return Written(_annotated(source, source.file, analysis, target))
+            is_supposed = analysis is not None and replace(analysis.supposed, thesis=None) != Changes()
+            message = "the results are under what was supposed, but the file's own findings and tables are unchanged."
+            notes = (Note("supposed", message),) if is_supposed else ()
+            return Written(_annotated(source, source.file, analysis, target), notes)
         left_behind = tuple(note for note in source.network.notes if note.kind == "not-carried")
     written: Written
     if target.is_network:
