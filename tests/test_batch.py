@@ -151,11 +151,11 @@ def test_few_tasks_are_in_flight():
             submitted.extend(arguments[1])
             return super().submit(function, *arguments)
 
-    make({f"in/{index}.ad": MAP for index in range(400)})
+    make({f"in/{index}.ad": MAP for index in range(1000)})
     with Counting(1) as threads:
         batch("in", "out", executor=threads, jobs=1, on_row=lambda *_: seen.append(len(submitted) - len(seen)))
-    assert len(seen) == 400
-    assert max(seen) < 200
+    assert len(seen) == 1000
+    assert max(seen) < 500
 
 
 @pytest.mark.parametrize("ending", [signal.SIGINT, signal.SIGTERM])

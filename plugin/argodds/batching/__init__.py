@@ -31,9 +31,9 @@ from argodds_schemas.problems import WriteError
 
 __all__ = ["Report", "Row", "batch"]
 
-_MOST_FILES_IN_A_TASK = 32
-_MOST_BYTES_IN_A_TASK = 2**20
-_TASKS_FOR_A_WORKER = 4
+_MOST_FILES_IN_A_TASK = 128
+_MOST_BYTES_IN_A_TASK = 2**21
+_TASKS_FOR_A_WORKER = 3
 
 
 @dataclass
@@ -116,18 +116,16 @@ def _settle(source: Source, outcome: Outcome | BaseException | None, outputs: Ou
 
 
 def _groups(sources: list[Source], jobs: int) -> Iterable[list[Source]]:
-    """Runs of files that are long enough to be worth sending, and short enough to give every worker some."""
-    most = min(_MOST_FILES_IN_A_TASK, len(sources) // (jobs * _TASKS_FOR_A_WORKER))
+    """Runs of files that are worth sending. They get shorter toward the end, so that workers finish together."""
     group: list[Source] = []
     size = 0
-    for source in sources:
+    for index, source in enumerate(sources):
         group.append(source)
         size += source.size
+        most = min(_MOST_FILES_IN_A_TASK, (len(sources) - index) // (2 * jobs))
         if len(group) >= most or size >= _MOST_BYTES_IN_A_TASK:
             yield group
             group, size = [], 0
-    if group:
-        yield group
 
 
 def _several(paths: PathLike | Iterable[PathLike]) -> list[str]:

@@ -43,16 +43,16 @@ def find_sources(paths: list[str], output: Path) -> tuple[list[Source], list[str
     search = _Search(output, max(1, len(shared)))
     for each, root in zip(paths, roots, strict=True):
         search.add(each, root)
-    sources = search.sources
-    stems = Counter(map(_stem, sources.values()))
+    sources = search.sources.values()
+    stems = [os.path.splitext(each.name)[0].casefold() for each in sources]
+    counts = Counter(stems)
     return (
-        [each._replace(has_namesake=True) if stems[_stem(each)] > 1 else each for each in sources.values()],
-        [path for key, path in search.passed_over.items() if key not in sources],
+        [
+            each._replace(has_namesake=True) if counts[stem] > 1 else each
+            for each, stem in zip(sources, stems, strict=True)
+        ],
+        [path for key, path in search.passed_over.items() if key not in search.sources],
     )
-
-
-def _stem(source: Source) -> str:
-    return os.path.splitext(source.name)[0].casefold()
 
 
 def _is_pattern(path: Path) -> bool:

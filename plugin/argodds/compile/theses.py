@@ -53,11 +53,15 @@ def find_theses(argument_map: Map, events: Mapping[str, Event], asked: str | Non
     for key in argument_map.statements:
         variable = events[key][0]
         if variable not in theses.part_of:
-            theses.part_of.update(dict.fromkeys(distances(neighbors, [variable]), len(parts)))
+            for member in distances(neighbors, [variable]) if variable in neighbors else (variable,):
+                theses.part_of[member] = len(parts)
             parts.append([])
         parts[theses.part_of[variable]].append(key)
     asked = argument_map.find(asked).key if asked is not None else None
     for part in parts:
+        if len(part) == 1:
+            theses.keys.append(part[0])
+            continue
         chosen = [key for key in part if key == asked] or [k for k in part if argument_map.statements[k].keys.thesis]
         if not chosen:
             chosen = _tops([key for key in part if key not in argument_map.structures], events, above)
