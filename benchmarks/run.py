@@ -1,6 +1,6 @@
 """Time argodds beside its peers, in one run, and print Markdown tables.
 
-    python benchmarks/run.py [debates] [process] [networks] [reading]
+    python benchmarks/run.py [debates] [process] [networks] [reading] [munin1]
 
 Each time is the best of several, by the wall clock. Sections that need the corpus or Node say so when they skip.
 """
@@ -104,10 +104,10 @@ def process():
     row("Importing NumPy, pydantic, click and YAML", ms(imports), f"{memory} MB", "", "")
 
 
-def networks():
+def networks(largest=False):
     table("Network", "Nodes", "`beliefs`", "pyAgrum", "Times as fast")
     paths = sorted(CORPUS.glob("bif/pgmpy*/*.bif"))
-    for path in paths:
+    for path in (path for path in paths if (path.stem == "munin1") == largest):
         argument_map = argodds.read(path)
         with tempfile.TemporaryDirectory() as folder:
             try:
@@ -119,6 +119,11 @@ def networks():
         row(path.stem, len(argument_map.statements), ms(ours), ms(theirs), f"{theirs / ours:.1f}")
     if not paths:
         print("The corpus is absent.")
+
+
+def munin1():
+    """Not part of a usual run, since it takes pyAgrum many minutes."""
+    networks(largest=True)
 
 
 def reading():
@@ -141,10 +146,10 @@ def reading():
 
 
 if __name__ == "__main__":
-    sections = {section.__name__: section for section in (debates, process, networks, reading)}
+    sections = {section.__name__: section for section in (debates, process, networks, reading, munin1)}
     print(
         f"{os.cpu_count()} cores, {platform.machine()}, Python {platform.python_version()}, NumPy {np.__version__}, "
         f"pyAgrum {pyagrum.__version__}"
     )
-    for name in sys.argv[1:] or sections:
+    for name in sys.argv[1:] or list(sections)[:-1]:
         sections[name]()

@@ -199,3 +199,11 @@ def test_a_state_with_an_equals_sign_is_observed_and_named(run):
     view = run("analyze", "-", "--observe", "CO2=>=7.5", "--seed", "1", input=text).stdout
     assert "belief 0.5" in view
     assert "CO2 = <7.5" in view
+
+
+def test_a_format_that_is_only_read_prints_as_argdown_and_is_never_overwritten(run, tmp_path):
+    debate = tmp_path / "debate.txt"
+    debate.write_text(text := "Discussion Title: Cats\n\n1. Cats are best.\n1.1. Pro: They purr.\n")
+    assert "[1]: Cats are best. {computed: {belief: 0.65}}" in run("annotate", debate).stdout
+    assert run("annotate", debate, "-i").exit_code == 1
+    assert debate.read_text() == text
