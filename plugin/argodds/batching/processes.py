@@ -132,6 +132,6 @@ def serve(calls_from: int, results_to: int) -> None:
         while True:
             gc.freeze()
             function, arguments, keywords = pickle.load(calls)
-            results.write(pickle.dumps(function(*arguments, **keywords)))
+            pickle.dump(function(*arguments, **keywords), results)
             results.flush()
             gc.collect()
