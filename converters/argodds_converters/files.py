@@ -2,6 +2,8 @@
 
 import os
 import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import BinaryIO
 
@@ -44,32 +46,44 @@ def decode(content: bytes, name: str) -> str:
 def write_text(path: Path, text: str) -> None:
     """Replace a file in one step, keeping its permissions and any symbolic link to it."""
     content = text.encode(errors="surrogateescape")
-    try:
-        if path.exists() and not path.is_file():  # a device or a pipe cannot be replaced
+    with writing(path):
+        if path.is_file():
+            if path.stat().st_size == len(content) and path.read_bytes() == content:
+                return
+            path.open("ab").close()  # a read-only file is refused, though its folder would let it be replaced
+        elif path.exists():  # a device or a pipe cannot be replaced
             path.write_bytes(content)
-        else:
-            _replace(Path(os.path.realpath(path)), content)
+            return
+        with drafted(os.path.realpath(path)) as stream:
+            stream.write(content)
+
+
+@contextmanager
+def drafted(path: str) -> Iterator[BinaryIO]:
+    """A stream that becomes the file at the end, or else leaves no trace. An old file stays until it is on disk."""
+    draft = os.path.join(os.path.dirname(path), f".argodds-{os.urandom(6).hex()}.tmp")
+    replaces = os.access(path, os.F_OK)
+    try:
+        with open(draft, "xb") as stream:
+            if replaces:
+                shutil.copymode(path, draft)
+            yield stream
+            if replaces:
+                stream.flush()
+                os.fsync(stream.fileno())
+        os.replace(draft, path)
+    except BaseException:
+        with suppress(OSError):
+            os.remove(draft)
+        raise
+
+
+@contextmanager
+def writing(path: object) -> Iterator[None]:
+    try:
+        yield
     except OSError as error:
         raise WriteError(f"{path}: cannot be written: {error.strerror}") from None
-
-
-def _replace(target: Path, content: bytes) -> None:
-    exists = target.exists()
-    if exists:
-        if target.stat().st_size == len(content) and target.read_bytes() == content:
-            return
-        target.open("ab").close()  # a read-only file is refused, though its folder would let it be replaced
-    draft = target.with_name(f".argodds-{os.urandom(6).hex()}.tmp")
-    try:
-        with draft.open("xb") as stream:
-            if exists:
-                shutil.copymode(target, draft)
-            stream.write(content)
-            stream.flush()
-            os.fsync(stream.fileno())
-        draft.replace(target)
-    finally:
-        draft.unlink(missing_ok=True)
 
 
 def _check_size(size: int, name: str) -> None:

@@ -81,6 +81,7 @@ _REFUSED = {
 # Blanks, and all that may stand before the root of an XML file.
 _PREAMBLE = r"(?s)\ufeff?(?:\s++|<\?.*?\?>|<!--.*?-->|<!DOCTYPE[^\[>]*+(?:\[.*?\]\s*+)?>)*+"
 _JSON_OBJECT = r'\{\s*+["}]'
+_AIFDB_START = r'\{\s*"nodes"\s*:\s*\[\s*\{\s*"nodeID"'
 # The JSON formats beside AIF, and words of which each of their files has one.
 _JSON_WORDS = {
     "argdown-json": ('"equivalence-class"', '"argument-description"'),
@@ -135,6 +136,8 @@ def _shown_by(content: str, path: Path | None) -> Format | None:
 
 def _json_format(content: str, begin: int) -> str:
     """Keys may come in any order, so the whole file counts. It is only parsed if it might be something but AIF."""
+    if re.compile(_AIFDB_START).match(content, begin):
+        return "aif"
     hinted = next((name for name, words in _JSON_WORDS.items() if any(word in content for word in words)), None)
     if hinted is None:
         return "aif"

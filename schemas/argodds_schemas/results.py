@@ -106,7 +106,8 @@ class Analysis(_Result):
 
 def rounded(value: float, certain_at_one: bool = True) -> str:
     """Three significant digits, or as many more as it takes to keep what is not certain away from 1."""
-    digits = 3
+    digits, steady = 3, float(f"{value:.12g}")  # so that rounding noise cannot decide a tie
+    value = value if abs(steady) == 1 else steady
     while certain_at_one and abs(value) < 1 and abs(float(f"{value:.{digits}g}")) == 1:
         digits += 1
     short = float(f"{value:.{digits}g}")

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from functools import cached_property
 from typing import Any, Literal, NamedTuple
 
-from argodds_converters.aif.json_text import JsonFile, JsonObject, Member, item_starts, object_at, whole_characters
+from argodds_converters.aif.json_text import JsonFile, JsonObject, Member, object_at, object_starts, whole_characters
 from argodds_schemas.maps import MAX_STATEMENTS
 from argodds_schemas.problems import LimitError, Note, Place, ReadError
 
@@ -86,7 +86,7 @@ class Graph:
             self.dialect = "OVA2"
         id_key = "id" if self.dialect == "OVA2" else "nodeID"
         repeats: dict[str, int] = {}
-        for fields, start in zip(member.value, item_starts(self.file.text, member.value_start), strict=True):
+        for fields, start in zip(member.value, object_starts(self.file.text, member), strict=True):
             node_id = as_id(fields.get(id_key)) if isinstance(fields, dict) else None
             if node_id is None or not isinstance(kind := fields.get("type"), str):
                 message = f"this node has no '{id_key if node_id is None else 'type'}'"
@@ -154,13 +154,13 @@ class Graph:
     @cached_property
     def _edge_starts(self) -> list[int]:
         member = self._list("edges")
-        return item_starts(self.file.text, member.value_start) if member else []
+        return object_starts(self.file.text, member) if member else []
 
 
 def as_id(value: object) -> str | None:
     """Files mix 12 and "12" for one node, and a table library may have made it 12.0."""
     if type(value) is str:
-        return whole_characters(value)
+        return value if value.isascii() else whole_characters(value)
     return str(int(value)) if type(value) is int or (type(value) is float and value.is_integer()) else None
 
 

@@ -17,6 +17,7 @@ _encode = json.JSONEncoder(ensure_ascii=False).encode
 _STRIDE = 1024  # characters
 _SPACE = " \t\r\n"
 _GAP = re.compile(r"[ \t\r\n]*([,:]?)[ \t\r\n]*")
+_BRACE = re.compile("{")
 _LINE_BREAK = re.compile(r"\r\n|\r|\n")
 _SURROGATE = re.compile("[\ud800-\udfff]")
 
@@ -162,6 +163,13 @@ def item_starts(text: str, start: int) -> list[int]:
         starts.append(position)
         position = _GAP.match(text, _decode(text, position)[1]).end()  # type: ignore[union-attr]
     return starts
+
+
+def object_starts(text: str, member: Member) -> list[int]:
+    """The same for a member's list. If its items are objects and it has no other braces, it need not be read again."""
+    braces = [brace.start() for brace in _BRACE.finditer(text, member.value_start, member.end)]
+    is_flat = len(braces) == len(member.value) and set(map(type, member.value)) == {dict}
+    return braces if is_flat else item_starts(text, member.value_start)
 
 
 def dumped(value: object, levels: int = 0, line_start: str = "\n", indent: str = "  ") -> str:

@@ -6,7 +6,6 @@
     processes   the local executor
     outputs     the output folder: what may be written, and what is up to date
     summary     a row for each file
-    drafts      files that appear whole or not at all
 
 Only the calling process writes, in the order of the files. So a dead worker leaves nothing behind, and the outcome does
 not depend on which worker is faster.

@@ -10,8 +10,8 @@ from functools import lru_cache
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from argodds.batching.drafts import drafted, writing
 from argodds.batching.summary import Row
+from argodds_converters.files import drafted, writing
 from argodds_schemas.problems import WriteError
 
 if TYPE_CHECKING:
@@ -79,6 +79,7 @@ class Outputs:
         real = self._free_place(outcome.target)
         with writing(path):
             if not _holds(real, outcome.content):
+                os.makedirs(os.path.dirname(real), exist_ok=True)
                 with drafted(real) as stream:
                     stream.write(outcome.content)
         self.protect([real], "another output")

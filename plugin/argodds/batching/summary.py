@@ -10,8 +10,8 @@ from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import Literal, NamedTuple, Self
 
-from argodds.batching.drafts import drafted, writing
 from argodds_converters.cells import as_cell
+from argodds_converters.files import drafted, writing
 from argodds_schemas.problems import Note, WriteError
 from argodds_schemas.results import Analysis
 
@@ -80,6 +80,7 @@ def summary_at(path: Path) -> Iterator[Callable[[Row], None]]:
 
     with ExitStack() as stack:
         with writing(path):
+            os.makedirs(os.path.dirname(os.path.realpath(path)), exist_ok=True)
             stream = stack.enter_context(drafted(os.path.realpath(path)))
         if is_csv:
             put("\ufeff" + _csv_line(Row._fields))  # Excel needs the byte order mark
