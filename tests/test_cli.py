@@ -207,3 +207,13 @@ def test_a_format_that_is_only_read_prints_as_argdown_and_is_never_overwritten(r
     assert "[1]: Cats are best. {computed: {belief: 0.65}}" in run("annotate", debate).stdout
     assert run("annotate", debate, "-i").exit_code == 1
     assert debate.read_text() == text
+
+
+def test_an_output_that_leaves_its_includes_behind_gets_a_note(run, tmp_path):
+    (tmp_path / "out").mkdir()
+    (tmp_path / "part.argdown").write_text("[A]: a\n")
+    (tmp_path / "main.argdown").write_text("[T]: t\n  + [A]\n\n@include(part.argdown)\n")
+    assert (
+        "another folder" in run("annotate", tmp_path / "main.argdown", "-o", tmp_path / "out" / "main.argdown").stderr
+    )
+    assert run("annotate", tmp_path / "main.argdown", "-i").stderr == ""

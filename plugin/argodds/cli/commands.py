@@ -10,7 +10,7 @@ import click
 from argodds import api
 from argodds.api import Suppose
 from argodds.cli.options import FILE, SHEET, infers, reads, rewrites
-from argodds.cli.streams import Reading, content, emit, report
+from argodds.cli.streams import Reading, content, emit, on_moved_includes, report
 from argodds_converters.formats import ARGDOWN, choose_format
 from argodds_schemas import json_schemas
 from argodds_schemas.problems import ArgoddsError, LimitError, printable
@@ -68,7 +68,7 @@ def annotate(file: Path, output: Path | None, suppose: Suppose, reading: Reading
     path = None if output == file else output
     written = api.render(argument_map, analysis=analysis, format=format, path=path, memory=suppose["memory"])
     emit(written.text, output)
-    report([*analysis.notes, *written.notes])
+    report([*analysis.notes, *written.notes, *on_moved_includes(written.text, file, output)])
 
 
 @argodds.command()

@@ -45,6 +45,12 @@ def emit(text: str, output: Path | None = None) -> None:
         raise WriteError(f"standard output cannot be written: {error.strerror}") from None
 
 
+def on_moved_includes(text: str, file: Path, output: Path | None) -> list[Note]:
+    if output is None or "@include(" not in text or output.resolve().parent == file.resolve().parent:
+        return []
+    return [Note("include", f"{output} is in another folder, so copy the files that it includes there too.")]
+
+
 def report(notes: Iterable[Note], every: bool = False) -> None:
     """Print notes, but only the first few of each kind unless `every` one is wanted."""
     counts: Counter[str] = Counter()

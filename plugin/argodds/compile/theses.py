@@ -53,8 +53,8 @@ def find_theses(argument_map: Map, events: Mapping[str, Event], asked: str | Non
     for key in argument_map.statements:
         variable = events[key][0]
         if variable not in theses.part_of:
-            for member in distances(neighbors, [variable]) if variable in neighbors else (variable,):
-                theses.part_of[member] = len(parts)
+            for connected in distances(neighbors, [variable]) if variable in neighbors else (variable,):
+                theses.part_of[connected] = len(parts)
             parts.append([])
         parts[theses.part_of[variable]].append(key)
     asked = argument_map.find(asked).key if asked is not None else None
