@@ -14,6 +14,7 @@ from argodds_schemas.network import Array
 Response = Callable[[Array, Array], Array]  # which numbers, and values (number, case), to log-odds (number, case)
 
 _SHIFTS = np.array([1, 2, 4, 8, 32, 740.0])
+_LONGEST_SHARED_SHIFT = 100.0  # a factor of 1e43. A longer one would push a whole tally into logarithms
 _LANDMARKS = np.array([-8, -4, -2, -1, -0.5, 0, 0.25, 0.5, 0.75, 1, 1.5, 2, 4, 8])  # tried wherever a number starts
 _NODES = -np.cos(np.linspace(0, np.pi, 17))
 _TO_COEFFICIENTS = np.linalg.inv(chebyshev.chebvander(_NODES, len(_NODES) - 1))
@@ -65,7 +66,8 @@ def crossings(response: Response, numbers: Array, scale: Scale, level: float, on
     With `only_shifts`, every number is tried at exactly the same shifts, even below its floor.
     """
     start = scale.position(scale.values)[:, None]
-    tried = start + np.concatenate([_SHIFTS, -_SHIFTS])
+    shifts = np.minimum(_SHIFTS, _LONGEST_SHARED_SHIFT if only_shifts else np.inf)
+    tried = start + np.concatenate([shifts, -shifts])
     if not only_shifts:
         lowest = np.where(scale.is_strength, np.log(scale.floors), -700.0)[:, None]
         highest = np.where(scale.is_strength[:, None], np.inf, np.maximum(start, 36.0))
