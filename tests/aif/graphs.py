@@ -50,3 +50,11 @@ def content(argument_map):
 
     parts = [*argument_map.statements.values(), *argument_map.links.values()]
     return list(map(placeless, parts)), dict(argument_map.structures), argument_map.settings.model_dump()
+
+
+def renumbered(text, ids):
+    """As an editor saves it that changes the ids in the graph, and keeps the block."""
+    document = json.loads(text)
+    for each in document["nodes"] + document["edges"]:
+        each.update({key: ids.get(each[key], each[key]) for key in ("nodeID", "fromID", "toID") if key in each})
+    return document

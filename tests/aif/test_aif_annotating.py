@@ -6,7 +6,7 @@ from dataclasses import replace
 import pytest
 
 import argodds
-from aif.graphs import DIALOGUE, annotate, graph, load, strip
+from aif.graphs import DIALOGUE, annotate, graph, load, renumbered, strip
 from argodds_converters import aif
 from argodds_schemas.keys import Settings
 from argodds_schemas.maps import Origin
@@ -59,7 +59,9 @@ def test_the_stored_numbers_are_those_of_the_map():
     changed = with_key(with_key(argument_map, "links", "a->c", strength=7.0), "statements", "a", observed="true")
     changed = replace(changed, settings=Settings(defaults={"strength": 8, "prior": 0.25}))
     text = argodds.render(changed, analysis=argodds.analyze(changed)).text
-    assert json.loads(strip(text))["argodds"] == {
+    block = json.loads(strip(text))["argodds"]
+    assert block.pop("checksums").keys() == {"a", "b", "c", "RA1"}
+    assert block == {
         "defaults": {"strength": "strong", "prior": 0.25},
         "nodes": {
             "a": [{"prior": "1 in 5", "colour": "red"}, {"observed": True, "source": "a sheet"}],
@@ -84,3 +86,15 @@ def test_other_formats_name_what_they_leave_behind():
     notes = argodds.render(load(DIALOGUE), format="argdown").notes
     lost = " ".join(note.message for note in notes if note.kind == "not-carried")
     assert all(each in lost for each in ("1 L, 1 YA", "nodes 10", "'locutions'", "'timestamp'"))
+
+
+def test_numbers_in_another_tools_file_follow_their_nodes():
+    changed = with_key(load(graph("a>RA1>b c>RA2>b")), "statements", "a", prior=0.2)
+    text = argodds.render(with_key(changed, "links", "a->b", strength=7.0)).text
+    assert json.loads(text)["argodds"]["checksums"]["a"] == 0xE8B7BE43  # the CRC-32 of "a"
+    back = load(renumbered(text, {"a": "c", "c": "a", "RA1": "RA2", "RA2": "RA1"}))
+    assert {each.text: each.keys.prior for each in back.statements.values()} == {"a": 0.2, "b": None, "c": None}
+    assert {each.premises: each.keys.strength for each in back.links.values()} == {("c",): 7, ("a",): None}
+    reworded = load(text.replace('"text": "a"', '"text": "A"'))
+    assert reworded.statements["a"].keys.prior == 0.2
+    assert "node a is not as it was" in reworded.notes[0].message

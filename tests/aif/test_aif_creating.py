@@ -6,7 +6,7 @@ import json
 import pytest
 
 import argodds
-from aif.graphs import DIALOGUE, annotate, content, load, strip, wiring
+from aif.graphs import DIALOGUE, annotate, content, load, renumbered, strip, wiring
 from argodds_schemas.problems import ArgoddsError
 from locations import CORPUS, SAMPLES, SUPPORTED_CASES, needs_corpus
 from meaning.random_maps import random_sketch
@@ -122,6 +122,26 @@ def test_an_edit_of_the_graph_wins():
     assert ("attack", ("B",), "P") in wiring(edited(lambda d, ids: node_of(d, ids["B-><A>"]).update(type="CA")))
     assert ("attack", ("N",), "T") in wiring(edited(lambda d, ids: remove(d, ids["T><N"])))
     assert not edited(lambda d, ids: remove(d, ids["<A>->T"])).structures
+
+
+@pytest.mark.parametrize("change", ["two", "shifted", "all new"])
+def test_numbers_follow_nodes_that_have_new_ids(change):
+    text = created(ARGDOWN + "\n[G]: Given. {given: [P], table: [[0.9, 0.1], [0.2, 0.8]]}")
+    old = [each["nodeID"] for each in json.loads(text)["nodes"]]
+    new = {"two": ["2", "1", *old[2:]], "shifted": old[1:] + old[:1], "all new": [f"9{each}0" for each in old]}[change]
+    back = load(renumbered(text, dict(zip(old, new, strict=True))))
+    assert (back.statements["T"].keys.prior, content(back)) == (0.3, content(load(text)))
+    (note,) = back.notes
+    assert f"their numbers follow them: 1 is now {new[0]}" in note.message
+    saved = load(argodds.render(back).text)
+    assert (content(saved), saved.notes) == (content(back), ())
+
+
+def test_a_node_that_takes_a_removed_nodes_id_does_not_take_its_numbers():
+    document = json.loads(created("[A]: a {prior: 0.1}\n\n[B]: b\n\n[C]: c {prior: 0.3}"))
+    remove(document, "1")
+    back = load(renumbered(json.dumps(document), {"2": "1", "3": "2"}))
+    assert argodds.beliefs(back) == pytest.approx({"B": 0.5, "C": 0.3})
 
 
 def test_any_node_may_be_removed():

@@ -2,6 +2,7 @@
 
     json_text -> graph -> arrows -> reader      text to Map
     block, records                              our numbers, and what a graph cannot say
+    renumbering                                 the block follows nodes that have new ids
     writer, leftovers                           numbers and results into the text, and what other formats lose
     drawing, xaif                               new files
 

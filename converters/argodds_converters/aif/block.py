@@ -4,6 +4,7 @@ version     1
 defaults    as under `argodds:` in Argdown's front matter
 nodes       by node id, the keys of a statement or link: an object, or a list of them with a `source` each
 map         in a file that we made, what its graph cannot say: see records.py
+checksums   in any other file, what the nodes that we gave numbers are known by: see renumbering.py
 computed    by node id, the results. Nothing reads them, and they are all that `strip` removes
 """
 
@@ -26,7 +27,7 @@ NO_SETTINGS = Settings.model_construct()
 
 Values = dict[str, tuple[Any, str | None]]  # by key: its value and its source
 
-_MEMBERS = ("version", "defaults", "nodes", "map", "computed")
+_MEMBERS = ("version", "defaults", "nodes", "map", "checksums", "computed")
 _NAMES_OR_WORDS = ("states", "given", "inference", "observed", "source")
 _DEEPEST_VALUE = 4
 

@@ -155,6 +155,11 @@ def object_at(text: str, start: int) -> JsonObject:
     return JsonObject(text, start, members)
 
 
+def value_at(text: str, start: int) -> tuple[Any, int]:
+    """A value, and where it ends."""
+    return _decode(text, start)
+
+
 def item_starts(text: str, start: int) -> list[int]:
     """Where each item of a valid list begins."""
     starts = []

@@ -10,6 +10,7 @@ from argodds_converters.aif.graph import DEFAULT_SCHEMES, Dialect, Graph
 from argodds_converters.aif.json_text import JsonFile, JsonObject, depth_limited
 from argodds_converters.aif.leftovers import left_behind
 from argodds_converters.aif.records import restore
+from argodds_converters.aif.renumbering import followed
 from argodds_converters.documents import InputFile
 from argodds_converters.keys import STATEMENT_KEYS, Stated, StatedKeys, merge_keys, typed_keys
 from argodds_converters.names import UniqueNames, shortened
@@ -52,7 +53,13 @@ def read(file: InputFile) -> Map:
 class _Reader:
     def __init__(self, file: InputFile):
         self._notes: list[Note] = []
-        graph = self._graph = Graph(JsonFile(file), self._notes)
+        graph = Graph(JsonFile(file), self._notes)
+        text, edits = followed(graph)
+        if text is not file.text:
+            file, self._notes = file._replace(text=text), []
+            graph = Graph(JsonFile(file), self._notes)
+        self._graph = graph
+        self._notes += edits
         self._block = Block(graph.file, graph.root, self._notes)
         self._restored = restore(graph, self._block.records, self._notes)
         root = graph.root._replace(members=[each._replace(value=None) for each in graph.root.members])

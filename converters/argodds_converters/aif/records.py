@@ -72,9 +72,7 @@ def checksum(text: str) -> int:
     return zlib.crc32(text.encode())
 
 
-def restore(graph: Graph, member: Member | None, notes: list[Note]) -> Restored:
-    if member is None:
-        return Restored({}, {}, {})
+def read_records(graph: Graph, member: Member) -> Records:
     place = graph.file.place(member.start)
     fix = "Restore it, or remove 'map' to read the graph as plain AIF."
     try:
@@ -87,7 +85,14 @@ def restore(graph: Graph, member: Member | None, notes: list[Note]) -> Restored:
     for names in (nodes, steps, [each.key for each in records.statements], [each.id for each in records.links]):
         if len(set(names)) < len(names):
             raise ReadError("'map' is damaged: two of its entries have one id", place, fix)
-    restorer = _Restorer(graph, records)
+    return records
+
+
+def restore(graph: Graph, member: Member | None, notes: list[Note]) -> Restored:
+    if member is None:
+        return Restored({}, {}, {})
+    place = graph.file.place(member.start)
+    restorer = _Restorer(graph, read_records(graph, member))
     notes += (
         Note("edited", text, graph.place(node) if node in graph.nodes else place) for node, text in restorer.edits
     )

@@ -9,6 +9,7 @@ from argodds_converters.aif.block import NAME, VERSION, Values, as_entry, as_jso
 from argodds_converters.aif.graph import Graph
 from argodds_converters.aif.json_text import JsonFile, depth_limited, object_at
 from argodds_converters.aif.reader import AifSource, read
+from argodds_converters.aif.renumbering import checksums_for
 from argodds_converters.documents import InputFile, Written
 from argodds_converters.keys import OUR_KEYS, StatedKeys
 from argodds_schemas.keys import Settings
@@ -128,6 +129,10 @@ def _changed_numbers(argument_map: Map, source: AifSource) -> dict[str, object]:
             values = _values(source.idle.get(entry, {})) | wanted.get(entry, {})
             written[entry] = _rewritten(written.get(entry, {}), _values(source.used.get(entry, {})), values)
         changes["nodes"] = {entry: value for entry, value in written.items() if value}
+        if not _stored(source, "map"):
+            parents = [parent for values in wanted.values() for parent in values.get("given", ((), None))[0]]
+            gone = {node: each for node, each in _stored(source, "checksums").items() if node in source.unused}
+            changes["checksums"] = gone | checksums_for(Graph(JsonFile(source.file), []), [*wanted, *parents])
     return changes
 
 
