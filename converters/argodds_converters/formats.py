@@ -38,6 +38,11 @@ class Format(NamedTuple):
     signature: str | None = None  # a pattern that only this format has near the start of a file
     is_read_only: bool = False
 
+    @property
+    def family(self) -> str:
+        """A dialect keeps what the files of its format hold."""
+        return AIF.name if self in (AIFDB, XAIF) else self.name
+
     def load(self) -> Any:
         return import_module(self.module)
 
@@ -50,10 +55,14 @@ def _neighbor(name: str, signature: str | None = None) -> Format:
 _XML = r"\A(?=\s*<)(?s:.*?)"
 _NETWORKS = "argodds_converters.networks"
 ARGDOWN = Format("argdown", (".argdown", ".ad", ".adown", ".argdn"), "argodds_converters.argdown")
+AIF = Format("aif", (".json", ".aif"), "argodds_converters.aif")  # a file keeps its dialect
+AIFDB = Format("aifdb", AIF.extensions, "argodds_converters.aif.aifdb")
+XAIF = Format("xaif", (".xaif",), "argodds_converters.aif.xaif")
 BUILT_IN = (
     ARGDOWN,
-    Format("aif", (".json", ".aif"), "argodds_converters.aif"),
-    Format("xaif", (".xaif",), "argodds_converters.aif.xaif"),
+    AIF,
+    AIFDB,
+    XAIF,
     _neighbor("kialo", r"\A\s*(?i:Discussion Title):|^\d+\.1\. (?i:Pro|Con): "),
     _neighbor("arggraph", r"\A<arggraph(?:\s+[\w:]+\s*=|\s*>\s*<[ea!]|\s*/>)"),
     _neighbor("sadface"),
@@ -65,7 +74,7 @@ BUILT_IN = (
     Format("bif", (".bif",), f"{_NETWORKS}.bif", True, r"^\s*network\s+[^\s{]+\s*\{"),
     Format("net", (".net",), f"{_NETWORKS}.hugin", True, r"^\s*net\s*\{"),
 )
-_ALIASES = {"netica": "dne", "genie": "xdsl", "hugin": "net", "aifdb": "aif", "ova2": "aif", "ova3": "xaif"}
+_ALIASES = {"netica": "dne", "genie": "xdsl", "hugin": "net", "aif": "aifdb", "ova2": "aif", "ova3": "xaif"}
 
 _AS_ATTACKS = "Write each attack in Argdown: [b] on one line, and '  - [a]' below it."
 # By extension: what the format is called, how its files start, and what to do.
@@ -119,11 +128,27 @@ def choose_format(path: Path | None, name: str | None = None, content: str = "")
     return found or _unknown(f"{path}: no format has the extension '{extension}'")
 
 
+def choose_output(path: Path | None, name: str | None, own: str | None, origin: Path | None) -> Format:
+    """The format to write a map in, which was read in the format `own` from the file `origin`.
+
+    xAIF is often named .json, so AIF keeps its dialect unless a name, or a change from .xaif, asks for AIFdb JSON.
+    A file that is written in its own format under its own name, here or in another folder, keeps its dialect too.
+    """
+    target = choose_format(path, name or (None if path else own))
+    if own != AIF.name or target not in (AIF, AIFDB):
+        return target
+    if not name:
+        return AIFDB if path and origin and origin.suffix.lower() in XAIF.extensions else AIF
+    is_same_file = path and origin and origin.parts[-len(path.parts) :] == path.parts
+    return AIF if name == own and is_same_file else target
+
+
 def _shown_by(content: str, path: Path | None) -> Format | None:
     preamble = re.match(_PREAMBLE, content)
     begin = preamble.end() if preamble else 0
     if re.compile(_JSON_OBJECT).match(content, begin):
-        return choose_format(None, _json_format(content, begin))
+        name = _json_format(content, begin)
+        return next(each for each in BUILT_IN if each.name == name)
     for extension, (_, pattern, _) in _REFUSED.items():
         if re.compile(pattern).match(content, begin):
             _refuse(extension, path)

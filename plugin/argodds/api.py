@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any, TypedDict, Unpack
 from argodds import analysis as _analysis
 from argodds_converters.documents import InputFile, Written
 from argodds_converters.files import decode, read_bytes, write_text
-from argodds_converters.formats import Format, MapModule, NetworkModule, choose_format
+from argodds_converters.formats import Format, MapModule, NetworkModule, choose_format, choose_output
 from argodds_schemas.changes import Changes
 from argodds_schemas.maps import Map
 from argodds_schemas.problems import Note, WriteError
@@ -117,8 +117,9 @@ def render(
         raise WriteError("these results are of another map", fix="Pass the analysis of the map that is being written.")
     own = argument_map.source.format if argument_map.source else None
     file = None if path is None else Path(path)
-    target = choose_format(file, format or (None if file else own))
-    if isinstance(argument_map, RevisedMap) and own in (target.name, "aif" if target.name == "xaif" else target.name):
+    read_from: InputFile | None = getattr(argument_map.source, "file", None)
+    target = choose_output(file, format, own, read_from.path if read_from else None)
+    if isinstance(argument_map, RevisedMap) and own == target.family:
         from argodds.enrichment.saving import rewritten
 
         return rewritten(argument_map, analysis, target, file, memory)

@@ -4,9 +4,11 @@ import io
 import json
 
 import pytest
+from click.testing import CliRunner
 
 import argodds
 from aif.graphs import DIALOGUE, annotate, content, load, renumbered, strip, wiring
+from argodds.cli import commands
 from argodds_schemas.problems import ArgoddsError
 from locations import CORPUS, SAMPLES, SUPPORTED_CASES, needs_corpus
 from meaning.random_maps import random_sketch
@@ -178,3 +180,58 @@ def test_arguebuf_opens_what_we_write():
         opened = loader(json.loads(annotate(text)))
         assert (len(opened.atom_nodes), len(opened.scheme_nodes)) == sizes
     assert len(arguebuf.load.json(io.StringIO(created())).atom_nodes) == 8
+
+
+def xaif_with_a_prior():
+    document = json.loads(argodds.render(load(DIALOGUE), format="xaif").text)
+    return json.dumps(document | {"argodds": {"nodes": {"1": {"prior": 0.2}}}})
+
+
+@pytest.mark.parametrize(
+    ("source", "target", "format"),
+    [("m.xaif", "o.json", None), ("M.XAIF", "o.aif", None), ("m.json", "o.json", "aif"), ("m.json", "m.json", "aifdb")],
+)
+def test_xaif_becomes_aifdb_json_with_its_dialogue_and_numbers(source, target, format):
+    written = argodds.render(argodds.loads(xaif_with_a_prior(), path=source), path=target, format=format)
+    new, old = json.loads(written.text), json.loads(DIALOGUE)
+    assert {key: new[key] for key in old} == old
+    assert load(new).statements["1"].keys.prior == 0.2
+    assert [note.message for note in written.notes] == [
+        "left behind: the file's text, under 'text'.",
+        "left behind: the file's layout, under 'OVA'.",
+    ]
+    assert len(pytest.importorskip("arguebuf").load.json(io.StringIO(written.text)).atom_nodes) == 6
+
+
+def test_ova2_becomes_aifdb_json_by_name():
+    a, step, b = ({"id": n, "type": kind, "text": kind, "scheme": "0"} for n, kind in enumerate(["I", "RA", "I"]))
+    edges = [{"from": a, "to": step}, {"from": step, "to": b}]
+    ova2 = load({"nodes": [a, step, b], "edges": edges, "analysis": {"txt": "Said."}})
+    written = argodds.render(ova2, format="aif")
+    new = json.loads(written.text)
+    assert (list(new), new["nodes"][0]) == (["nodes", "edges", "locutions"], {"nodeID": "0", "type": "I", "text": "I"})
+    assert new["edges"][1] == {"edgeID": "2", "fromID": "1", "toID": "2"}
+    assert "'analysis'" in written.notes[0].message
+
+
+@pytest.mark.parametrize(
+    ("command", "output", "is_xaif"),
+    [
+        ("annotate in/x.json -o y.json", "y.json", True),
+        ("annotate in/x.json -i", "in/x.json", True),
+        ("annotate in/z.xaif -i", "in/z.xaif", True),
+        ("batch in -o out --jobs 1", "out/x.json", True),
+        ("batch in -o out --jobs 1", "out/z.xaif", True),
+        ("batch in -o out --jobs 1 --to aif", "out/x.json", False),
+        ("batch in -o out --jobs 1 --to aif", "out/z.json", False),
+        ("convert in/x.json y.json --to aif", "y.json", False),
+    ],
+)
+def test_commands_keep_the_dialect_unless_asked(command, output, is_xaif, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "in").mkdir()
+    for name in ("x.json", "z.xaif"):
+        (tmp_path / "in" / name).write_text(xaif_with_a_prior())
+    assert CliRunner().invoke(commands.argodds, command).exit_code == 0
+    text = (tmp_path / output).read_text(encoding="utf-8")
+    assert strip(text) == xaif_with_a_prior() if is_xaif else "nodes" in json.loads(text)

@@ -4,7 +4,7 @@
     block, records                              our numbers, and what a graph cannot say
     renumbering                                 the block follows nodes that have new ids
     writer, leftovers                           numbers and results into the text, and what other formats lose
-    drawing, xaif                               new files
+    drawing, plain, aifdb, xaif                 new files, and one dialect as another
 
 docs/aif.md describes the repairs and the stored data.
 """

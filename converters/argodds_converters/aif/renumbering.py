@@ -107,7 +107,7 @@ def _with_displaced(moves: dict[str, str], block: JsonObject, old: dict[str, int
 
 
 def _renamed(block: JsonObject, moves: dict[str, str]) -> str:
-    text, pieces, position = block.text, [], 0
+    text, pieces, position = block.text, list[str](), 0
     for start in _id_starts(block):
         value, end = value_at(text, start)
         old = as_id(value) or ""

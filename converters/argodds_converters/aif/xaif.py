@@ -8,8 +8,9 @@ from argodds_converters import aif
 from argodds_converters.aif import read, reread, strip
 from argodds_converters.aif.block import NAME
 from argodds_converters.aif.drawing import as_text, draw
-from argodds_converters.aif.graph import DIALOGUE_TYPES, Graph, as_id
+from argodds_converters.aif.graph import DIALOGUE_TYPES, Graph
 from argodds_converters.aif.json_text import JsonFile, depth_limited
+from argodds_converters.aif.plain import plain_edges, plain_nodes, plain_participants, repeated_nodes
 from argodds_converters.aif.reader import AifSource
 from argodds_converters.aif.writer import has_graph_of
 from argodds_converters.documents import Written
@@ -44,26 +45,10 @@ def _converted(graph: Graph) -> Written:
     """AIFdb JSON or OVA2 as xAIF. Every node keeps its id, and every key that xAIF has room for stays."""
     members = {each.key: each.value for each in graph.root.members if each.key.lower() not in ("nodes", "edges")}
     lists = {key: members.pop(key) for key in _LISTS if key in members}
-    old_edges = graph.root.find("edges")
-    edges = [
-        {"edgeID": number, **{k: v for k, v in edge.items() if k not in ("from", "to")}, "fromID": start, "toID": end}
-        for number, (edge, (start, end)) in enumerate(
-            zip((old_edges and old_edges.value) or (), graph.edges(), strict=True), 1
-        )
-    ]
-    nodes = [
-        {"nodeID": node_id, **node.fields} | {"nodeID": node_id, "text": node.text, "type": node.type}
-        for node_id, node in graph.nodes.items()
-    ]
+    nodes, edges = plain_nodes(graph), plain_edges(graph)
     text = None
     if graph.dialect == "OVA2":
-        for node in nodes:
-            del node["id"]
-            if (scheme := as_id(node.get("scheme"))) and scheme.isdigit():
-                del node["scheme"]
-                node |= {"schemeID": scheme} if scheme != "0" else {}
-        if isinstance(people := lists.get("participants"), list):
-            lists["participants"] = [_participant(each) for each in people]
+        lists["participants"] = plain_participants(lists.get("participants"))
         if isinstance(details := members.get("analysis"), dict) and isinstance(details.get("plain_txt"), str):
             text = _escaped(details["plain_txt"])
     if isinstance(members.get("text"), str):
@@ -71,14 +56,9 @@ def _converted(graph: Graph) -> Written:
     document = _document(nodes, edges, lists, text)
     replaced = [key for key in members if key.upper() in map(str.upper, document)]
     notes = [Note("not-carried", f"left behind: the file's {listing(replaced)}.")] if replaced else []
-    if (listed := graph.root.find("nodes")) and (repeats := len(listed.value or ()) - len(nodes)):
-        notes.append(Note("not-carried", f"left behind: the nodes that repeat another's id ({repeats})."))
+    notes += repeated_nodes(graph)
     kept = {key: value for key, value in members.items() if key not in replaced}
     return Written(as_text(document | kept), tuple(notes))
-
-
-def _participant(person: object) -> object:
-    return {"participantID": person["id"], **person} if isinstance(person, dict) and "id" in person else person
 
 
 def _document(nodes: _Objects, edges: _Objects, lists: dict[str, Any], text: str | None = None) -> dict[str, Any]:

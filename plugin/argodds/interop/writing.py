@@ -21,8 +21,6 @@ from argodds_schemas.maps import Map
 from argodds_schemas.problems import LimitError, Note
 from argodds_schemas.results import Analysis
 
-_FAMILIES = {"xaif": "aif"}  # a dialect that keeps what its format's files hold
-
 
 def convert(argument_map: Map, analysis: Analysis | None, target: Format, path: Path | None, memory: float) -> Written:
     """For all but a map that goes back into its own map format, which needs no help."""
@@ -32,7 +30,7 @@ def convert(argument_map: Map, analysis: Analysis | None, target: Format, path: 
     if isinstance(source, ReadOnlySource) and source.is_at(path):
         raise refusal(source.format)
     left_behind: tuple[Note, ...] = ()
-    if getattr(source, "format", None) != _FAMILIES.get(target.name, target.name):
+    if getattr(source, "format", None) != target.family:
         left_behind = tuple(getattr(source, "left_behind", ()))
     if isinstance(source, ArgdownSource):
         left_behind = leftovers.left_behind(source.document, argument_map)
