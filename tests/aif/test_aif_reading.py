@@ -177,3 +177,33 @@ def test_wrong_values_are_read_or_refused():
         with suppress(ArgoddsError):
             assert strip(annotate(text).encode().decode()) == text
             argodds.render(load(text), format="xaif" if chance.random() < 0.1 else "aif").text.encode()
+
+
+@pytest.mark.parametrize(
+    ("defaults", "advice"),
+    [
+        ({"schemes": {"Expert": {"strength": 9}}}, "the scheme 'Expert'. Name one that it has: 'Sign'."),
+        ({"tags": {"weak": {"strength": 2}}}, "the tag 'weak'. Put the numbers under 'nodes', by id."),
+        ({"inference": 9}, "write 'strength'."),
+        ({"premise": 0.8}, "write 'prior'."),
+    ],
+)
+def test_an_idle_default_has_a_note(defaults, advice):
+    (note,) = load(graph("a>RA1>b", {"defaults": defaults}, RA1="Sign")).notes
+    assert (note.kind, note.message[-len(advice) :]) == ("idle-default", advice)
+    assert note.place.line > 30
+
+
+def test_defaults_that_have_an_effect_have_no_note():
+    defaults = "{inference: 9, premise: 0.8, tags: {t: {prior: 0.1}}, schemes: {sign: {strength: 2}}}"
+    text = f"===\nargodds: {{defaults: {defaults}}}\n===\n\n<A>\n\n(1) p #t\n-- Sign --\n(2) c"
+    assert load(argodds.render(argodds.loads(text, format="argdown"), format="aif").text).notes == ()
+
+
+def test_misplaced_numbers_have_a_note():
+    (note,) = load({"AIF": json.loads(graph("a>RA1>b", {"nodes": {"a": {"prior": 0.1}}}))}).notes
+    assert "Move it to the top level" in note.message
+    document = json.loads(graph("a>RA1>b"))
+    document["nodes"][2]["Prior"] = 0
+    (note,) = load(document).notes
+    assert note.message.endswith('write "argodds": {"nodes": {"b": {"Prior": ...}}}.')

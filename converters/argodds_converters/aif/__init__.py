@@ -2,6 +2,7 @@
 
     json_text -> graph -> arrows -> reader      text to Map
     block, records                              our numbers, and what a graph cannot say
+    idle                                        notes on numbers that have no effect
     renumbering                                 the block follows nodes that have new ids
     writer, leftovers                           numbers and results into the text, and what other formats lose
     drawing, plain, aifdb, xaif                 new files, and one dialect as another

@@ -38,6 +38,7 @@ class Block:
         self.settings = NO_SETTINGS
         self.keys: dict[str, StatedKeys] = {}
         self.places: dict[str, Place] = {}
+        self.default_places: dict[str, Place] = {}  # by path, such as defaults.prior
         self.records: Member | None = None
         for member in root.members:
             if member.key.lower() in ("defaults", "argods", "argodd"):
@@ -54,7 +55,7 @@ class Block:
                 fix = suggestion(name, _MEMBERS, "A node's keys go under 'nodes', and settings under 'defaults'.")
                 raise ReadError(f"'{NAME}' has no member '{member.key}'", self._file.place(member.start), fix)
             if name == "defaults" and member.value is not None:
-                places = dict(self._key_places(member, "", _DEEPEST_VALUE))
+                places = self.default_places = dict(self._key_places(member, "", _DEEPEST_VALUE))
                 self.settings = read_settings({name: _plain(member.value)}, {"": places[name], **places})
             elif name == "nodes" and member.value is not None:
                 entries = _object(self._file, member, '{"12": {"prior": 0.3}}').members

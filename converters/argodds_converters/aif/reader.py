@@ -7,6 +7,7 @@ from functools import cached_property
 from argodds_converters.aif.arrows import Arrow, find_arrows
 from argodds_converters.aif.block import Block
 from argodds_converters.aif.graph import DEFAULT_SCHEMES, Dialect, Graph
+from argodds_converters.aif.idle import idle_defaults, misplaced
 from argodds_converters.aif.json_text import JsonFile, JsonObject, depth_limited
 from argodds_converters.aif.leftovers import left_behind
 from argodds_converters.aif.records import restore
@@ -93,6 +94,9 @@ class _Reader:
         self._source.weightless = [n for n, node in nodes.items() if node.type in DEFAULT_SCHEMES and n not in read]
         statements = {statement.key: statement for statement in self._statements.values()}
         self._source.as_read = Map(statements, links, structures, self._block.settings)
+        self._notes += misplaced(self._graph)
+        if self._block.default_places:
+            self._notes += idle_defaults(self._graph, self._source.as_read, self._block.default_places)
         return Map(statements, links, structures, self._block.settings, tuple(self._notes), self._source)
 
     def _read_statements(self) -> None:
