@@ -207,3 +207,9 @@ def test_misplaced_numbers_have_a_note():
     document["nodes"][2]["Prior"] = 0
     (note,) = load(document).notes
     assert note.message.endswith('write "argodds": {"nodes": {"b": {"Prior": ...}}}.')
+
+
+def test_a_scheme_keeps_its_spelling_and_still_matches():
+    argument_map = load(graph("a>RA1>b", {"defaults": {"schemes": {"#by-sign": {"strength": 9}}}}, RA1="BySign"))
+    assert (argument_map.links["a->b"].schemes, argument_map.notes) == (("BySign",), ())
+    assert argodds.beliefs(argument_map, observe={"a": True})["b"] == pytest.approx(0.9)

@@ -1,6 +1,5 @@
 """A graph and its block to a Map: who is who, and which keys belong to which statement or link."""
 
-import re
 from dataclasses import dataclass, field
 from functools import cached_property
 
@@ -15,12 +14,12 @@ from argodds_converters.aif.renumbering import followed
 from argodds_converters.documents import InputFile
 from argodds_converters.keys import STATEMENT_KEYS, Stated, StatedKeys, merge_keys, typed_keys
 from argodds_converters.names import UniqueNames, shortened
-from argodds_schemas.keys import LinkKeys, StatementKeys
+from argodds_schemas.keys import LinkKeys, StatementKeys, label
 from argodds_schemas.maps import MAX_STATEMENTS, Link, Map, Statement, Structure
 from argodds_schemas.problems import LimitError, MeaningError, Note
 
 _LONGEST_QUOTED_ID = 120  # of a link, within the id of its undercut
-_SPACING = re.compile(r"[\s_-]+")
+_DEFAULT_LABELS = {kind: label(name) for kind, name in DEFAULT_SCHEMES.items()}
 
 
 @dataclass(eq=False)
@@ -66,7 +65,7 @@ class _Reader:
         root = graph.root._replace(members=[each._replace(value=None) for each in graph.root.members])
         self._source = AifSource(file, graph.dialect, root)
         self._defaults = self._block.settings.defaults
-        self._spellings = {_normalized(name): name for name in self._defaults.schemes}
+        self._by_scheme = {label(name): each for name, each in self._defaults.schemes.items()}
         self._statements: dict[str, Statement] = {}
         self._shared: dict[str, StatedKeys] = {}  # link keys that stand on a statement, for its outgoing links
         self._served: set[str] = set()
@@ -144,25 +143,23 @@ class _Reader:
         return tuple([self._statements[node].key for node in nodes])
 
     def _has_weight(self, rephrase: str) -> bool:
-        if not self._block.keys and not self._spellings:
+        if not self._block.keys and not self._by_scheme:
             return self._defaults.rephrase is not None
         entries = (rephrase, *(f"{rephrase}>{end}" for end in self._graph.outputs.get(rephrase, ())))
         return any(map(self._block.keys.get, entries)) or self._rephrase_strength(self._schemes([rephrase])) is not None
 
     def _rephrase_strength(self, schemes: tuple[str, ...]) -> float | None:
-        refined = (self._defaults.schemes[name].rephrase for name in schemes if name in self._defaults.schemes)
+        refined = (self._by_scheme[name].rephrase for name in map(label, schemes) if name in self._by_scheme)
         return next(filter(None, refined), self._defaults.rephrase)
 
     def _schemes(self, nodes: list[str]) -> tuple[str, ...]:
-        """Files space and capitalize a scheme's name freely, so it is spelled as in the defaults, if they have it."""
-        names = []
+        """A name such as Default Inference is no scheme, unless the defaults speak of it."""
+        names: dict[str, str] = {}
         for node in map(self._graph.nodes.__getitem__, nodes):
             name = node.scheme
-            if (bare := _normalized(name)) in self._spellings:
-                names.append(self._spellings[bare])
-            elif bare != _normalized(DEFAULT_SCHEMES[node.type]):
-                names.append(name)
-        return tuple(dict.fromkeys(names))
+            if (bare := label(name)) in self._by_scheme or bare != _DEFAULT_LABELS[node.type]:
+                names.setdefault(bare, name)
+        return tuple(names.values())
 
     def _name_links(self, recorded: list[Arrow], found: list[Arrow]) -> None:
         """A rephrase has an arrow of its own, so that no other link's id depends on whether it has weight."""
@@ -186,7 +183,7 @@ class _Reader:
         self._source.link_ids[link_id] = arrow.address
         is_rephrase = self._is_rephrase(arrow)
         if record:
-            schemes = tuple(self._spellings.get(_normalized(name), name) for name in record.schemes)
+            schemes = record.schemes
         else:
             schemes = self._schemes([n for n in arrow.nodes if is_rephrase or self._graph.nodes[n].type != "MA"])
         owner, stated = self._link_keys(arrow, link_id) if self._block.keys else (link_id, {})
@@ -266,7 +263,3 @@ def _as_link_keys(stated: StatedKeys) -> StatedKeys:
     for key, each in stated.items():
         merge_keys(keys, {"holds" if key == "inference" else key: each})
     return keys
-
-
-def _normalized(scheme: str) -> str:
-    return _SPACING.sub("", scheme).casefold()
