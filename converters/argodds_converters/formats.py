@@ -63,7 +63,7 @@ BUILT_IN = (
     AIF,
     AIFDB,
     XAIF,
-    _neighbor("kialo", r"\A\s*(?i:Discussion Title):|^\d+\.1\. (?i:Pro|Con): "),
+    _neighbor("kialo", r"\A\s*(?i:Discussion Title):|^\d+\.1\.? (?i:Pro|Con): "),
     _neighbor("arggraph", r"\A<arggraph(?:\s+[\w:]+\s*=|\s*>\s*<[ea!]|\s*/>)"),
     _neighbor("sadface"),
     _neighbor("arguebuf"),

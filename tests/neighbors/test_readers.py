@@ -195,3 +195,9 @@ def test_each_edge_of_the_microtexts_is_a_premise_of_a_link():
         links = argodds.loads(text).links.values()
         assert sum(len(link.premises) for link in links) == text.count("<edge ") - text.count('type="seg"')
         assert sum(link.at_link for link in links) == text.count('type="und"')
+
+
+def test_a_kialo_number_needs_no_final_dot_before_a_side():
+    read = argodds.loads("1. Tea.\n1.1 Pro: Warm.\n1.5 liters a day.\n1.2 Con: x\n")
+    assert [each.text for each in read.statements.values()] == ["Tea.", "Warm.\n1.5 liters a day.", "x"]
+    assert shape(read) == {("support", ("1.1",), "1"), ("attack", ("1.2",), "1")}

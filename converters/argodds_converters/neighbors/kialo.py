@@ -13,7 +13,10 @@ __all__ = ["read", "strip", "write"]
 
 _TYPES = {"pro": "RA", "con": "CA"}
 _TITLE = re.compile(r"(?i)\s*Discussion Title:(.*)")
-_NUMBERED = re.compile(r"(?i)\s*+(?P<number>(?:[0-9]++\.)++)(?:\s++|$)(?:(?P<label>pro|con|thesis):)?(?P<text>.*)")
+_NUMBERED = re.compile(
+    r"(?i)\s*+(?P<number>[0-9]++(?:\.[0-9]++)*+)(?:\.|(?=\s++(?:pro|con|thesis):))"  # a dot, or else a label
+    r"(?:\s++|$)(?:(?P<label>pro|con|thesis):)?(?P<text>.*)"
+)
 _REUSE = re.compile(r"(?i)-> See ([0-9][0-9.]*+)")
 _ESCAPE = re.compile(r"\\([\\()\[\]*_])")
 
@@ -55,7 +58,7 @@ def _claims(lines: list[str], file_name: str) -> tuple[dict[str, _Claim], list[s
     for index, line in enumerate(lines):
         match = _NUMBERED.match(line)
         if match and _starts_a_claim(match, lines, index, claims):
-            number, place = match["number"][:-1], Place(file_name, index + 1, 1, line)
+            number, place = match["number"], Place(file_name, index + 1, 1, line)
             claim = _Claim((match["label"] or "").lower(), open_lines := [match["text"]], place)
             _check(number, claim, claims)
             claims[number] = claim
@@ -70,10 +73,12 @@ def _claims(lines: list[str], file_name: str) -> tuple[dict[str, _Claim], list[s
 
 def _starts_a_claim(match: re.Match[str], lines: list[str], index: int, claims: dict[str, _Claim]) -> bool:
     """A claim over several lines may hold a numbered list of its own."""
-    number = match["number"][:-1]
+    number = match["number"]
     if match["label"] or not claims or _parent(number) in claims:
         return True
-    has_a_child = any(line.lstrip().startswith(f"{number}.1. ") for line in lines[index + 1 : index + 2])
+    has_a_child = any(
+        line.lstrip().startswith((f"{number}.1. ", f"{number}.1 ")) for line in lines[index + 1 : index + 2]
+    )
     return "." not in number and number not in claims and (has_a_child or not lines[index - 1].strip())
 
 
