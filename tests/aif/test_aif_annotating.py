@@ -98,3 +98,11 @@ def test_numbers_in_another_tools_file_follow_their_nodes():
     reworded = load(text.replace('"text": "a"', '"text": "A"'))
     assert reworded.statements["a"].keys.prior == 0.2
     assert "node a is not as it was" in reworded.notes[0].message
+
+
+@pytest.mark.parametrize("format", [None, "aif", "xaif"])
+def test_a_changed_graph_names_what_it_leaves_behind(format):
+    written = argodds.render(replace(load(DIALOGUE), links={}), format=format)
+    messages = [note.message for note in written.notes]
+    assert "a new graph" in messages[0]
+    assert messages.count("left behind: the dialogue layer (1 L, 1 YA nodes).") == 1

@@ -6,10 +6,12 @@ from typing import Any, NamedTuple
 from argodds_converters.aif.block import NAME, VERSION, as_entry, as_json
 from argodds_converters.aif.graph import DEFAULT_SCHEMES
 from argodds_converters.aif.json_text import dumped, whole_characters
+from argodds_converters.aif.reader import AifSource
 from argodds_converters.aif.records import LinkRecord, Records, StatementRecord, checksum
 from argodds_converters.aif.writer import entries, results
 from argodds_converters.documents import Written
 from argodds_schemas.maps import Link, Map, Statement
+from argodds_schemas.problems import Note
 from argodds_schemas.results import Analysis
 
 SCHEME_IDS = {DEFAULT_SCHEMES["RA"]: "72", DEFAULT_SCHEMES["CA"]: "71", DEFAULT_SCHEMES["MA"]: "144"}
@@ -23,7 +25,15 @@ class Drawing(NamedTuple):
 
 def as_aifdb(argument_map: Map, analysis: Analysis | None) -> Written:
     nodes, edges, block = draw(argument_map, analysis)
-    return Written(as_text({"nodes": nodes, "edges": edges, "locutions": [], NAME: block}))
+    return Written(as_text({"nodes": nodes, "edges": edges, "locutions": [], NAME: block}), redrawn(argument_map))
+
+
+def redrawn(argument_map: Map) -> tuple[Note, ...]:
+    """What a map that was read from AIF loses by being drawn anew."""
+    if not isinstance(argument_map.source, AifSource):
+        return ()
+    message = "statements or links were changed, so this is a new graph with new node ids."
+    return Note("redrawn", message), *argument_map.source.left_behind
 
 
 def as_text(members: dict[str, Any]) -> str:

@@ -7,7 +7,7 @@ from typing import Any
 from argodds_converters import aif
 from argodds_converters.aif import read, reread, strip
 from argodds_converters.aif.block import NAME
-from argodds_converters.aif.drawing import as_text, draw
+from argodds_converters.aif.drawing import as_text, draw, redrawn
 from argodds_converters.aif.graph import DIALOGUE_TYPES, Graph
 from argodds_converters.aif.json_text import JsonFile, depth_limited
 from argodds_converters.aif.plain import plain_edges, plain_nodes, plain_participants, repeated_nodes
@@ -34,7 +34,7 @@ def write(argument_map: Map, analysis: Analysis | None) -> Written:
         nodes, edges, block = draw(argument_map, analysis)
         edges = [edge | {"edgeID": int(edge["edgeID"])} for edge in edges]
         notes = () if nodes else (Note("empty", "OVA3 does not open a map that has no nodes."),)
-        return Written(as_text(_document(nodes, edges, {}) | {NAME: block}), notes)
+        return Written(as_text(_document(nodes, edges, {}) | {NAME: block}), (*redrawn(argument_map), *notes))
     annotated = aif.write(argument_map, analysis)
     if source.dialect == "xAIF":
         return annotated
