@@ -1,5 +1,10 @@
 """Values as the cells of a CSV file, in which text stays text."""
 
+import re
+
+# A spreadsheet would run text that starts like a formula. A sign alone is no formula.
+_FORMULA = re.compile(r"'*\s*[=+\-@].", re.DOTALL)
+
 
 def as_cell(value: object) -> object:
     if isinstance(value, bool):
@@ -8,6 +13,9 @@ def as_cell(value: object) -> object:
         value = "; ".join(f"{state}: {chance}" for state, chance in value.items())
     if isinstance(value, tuple):
         value = "; ".join(map(str, value))
-    # A spreadsheet would run text that starts like a formula. A sign alone is no formula.
-    is_formula = isinstance(value, str) and value.lstrip().startswith(("=", "+", "-", "@")) and len(value) > 1
-    return f"'{value}" if is_formula else value
+    return f"'{value}" if isinstance(value, str) and _FORMULA.match(value) else value
+
+
+def from_cell(cell: str) -> str:
+    """The text without the mark that `as_cell` puts before it."""
+    return cell[1:] if cell.startswith("'") and _FORMULA.match(cell) else cell

@@ -154,7 +154,8 @@ def test_each_row_with_no_place_is_reported(sheet):
     ids += ["defaults.tags.x.prior"]
     found, notes = applied(text, sheet(dict.fromkeys(ids, 1)))
     assert found == values(argodds.loads(text))
-    assert sorted((note.place.line, note.kind) for note in notes) == [(n + 2, "unplaced") for n in range(len(ids))]
+    kinds = ["unplaced"] * (len(ids) - 1) + ["unused-default"]
+    assert sorted((note.place.line, note.kind) for note in notes) == list(enumerate(kinds, 2))
 
 
 @pytest.mark.parametrize(

@@ -66,12 +66,13 @@ def enrich(
         _template(reading.map(file), template, thesis, memory)
     else:
         from argodds.enrichment import apply, read_sheets
+        from argodds.enrichment.saving import as_saved
 
         before = reading.map(file)
         after, notes = apply(before, read_sheets(sheets))
         report(notes, every=True)
-        moves = _moves(before, after, thesis, memory)
         written = api.render(after, path=output, format=own_format(before, file, output), memory=memory)
+        moves = _moves(before, as_saved(after, written), thesis, memory)
         emit(written.text, output)
         report(written.notes, every=True)
         click.echo(printable(moves), err=True)

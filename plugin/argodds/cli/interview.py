@@ -15,6 +15,7 @@ from argodds.cli.streams import Reading, content, emit, report
 from argodds.enrichment import Answers, apply
 from argodds.enrichment.answers import Answer, Texts, spelled, split_id
 from argodds.enrichment.questions import HOW_TO_ANSWER, Question, questions
+from argodds.enrichment.saving import as_saved
 from argodds_converters.documents import Written
 from argodds_schemas.maps import Map
 from argodds_schemas.problems import ArgoddsError, WriteError, printable
@@ -94,8 +95,9 @@ class Interview:
             _say(f"{self._file} has been edited meanwhile. The answer goes into the new version.")
         before, thesis = self._map, question.thesis or ""
         after, notes = apply(before, Answers((answer,)))
-        old, new = (api.beliefs(each, memory=self._memory) for each in (before, after))
         written = self._rendered(after)
+        after = as_saved(after, written)
+        old, new = (api.beliefs(each, memory=self._memory) for each in (before, after))
         report([*notes, *written.notes], every=True)
         if after is before or written.text.encode(errors="surrogateescape") == self._content:
             return

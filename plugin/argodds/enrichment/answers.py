@@ -31,6 +31,7 @@ class Answer(NamedTuple):
     """One row. A number that the template showed and nobody changed is `kept`: it only fills in for a default.
 
     It is `unsure` if the sheet does not tell whether somebody changed it: then it counts if the map has another.
+    But if the sheet has answers elsewhere, it is only `shown`, and never counts.
     """
 
     id: str
@@ -39,7 +40,12 @@ class Answer(NamedTuple):
     source: str | None = None
     place: Place | None = None
     sheet: str = ""
-    standing: Literal["answered", "kept", "unsure"] = "answered"
+    standing: Literal["answered", "kept", "unsure", "shown"] = "answered"
+    has_twin: bool = False  # a row with another id has the same texts, so they do not tell which is meant
+
+    @property
+    def name(self) -> str:
+        return self.id or self.texts.statement[:80] or self.written
 
     def value(self, key: str) -> float:
         try:

@@ -34,15 +34,21 @@ class Default(NamedTuple):
         """Its id without spacing and letter case, which files vary freely in the name of a scheme."""
         return label(self.id)
 
+    @property
+    def stand_in(self) -> "Default":
+        """A scheme's strength and its inference each serve where the other is missing."""
+        other = {"strength": "inference", "inference": "strength"}.get(self.key)
+        return self._replace(key=other) if other and self.group == "schemes" else self
+
     def stated(self, settings: Settings) -> float | None:
         refined = getattr(settings.defaults, self.group) if self.group else {}
         own = refined.get(self.name_in(refined)) if self.group else settings.defaults
         return getattr(own, self.key, None)
 
     def value(self, settings: Settings) -> float:
-        if self.group == "schemes" and is_deductive(self.name):
-            return self.stated(settings) or STRENGTHS["absolute"]
-        values = self.stated(settings), Default(self.key).stated(settings), _BUILT_IN[self.key]
+        is_certain = self.group == "schemes" and is_deductive(self.name)
+        general = STRENGTHS["absolute"] if is_certain else Default(self.key).stated(settings)
+        values = self.stated(settings), self.stand_in.stated(settings), general, _BUILT_IN[self.key]
         return next(each for each in values if each is not None)
 
     def name_in(self, refined: Mapping[str, Defaults]) -> str:

@@ -5,7 +5,6 @@ import datetime
 import io
 import warnings
 from collections.abc import Callable, Iterator
-from itertools import islice
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -13,9 +12,8 @@ from argodds_converters.files import decode, read_bytes
 from argodds_schemas.problems import Place, ReadError
 
 _DELIMITERS = ",;\t|"
-_ROWS_ABOVE_A_HEADER = 100
 _OTHER_SPREADSHEETS = (".xls", ".xlsb", ".ods", ".fods", ".numbers")
-_SAVE_AS = "Save it as .xlsx, or as CSV UTF-8."
+_SAVE_AS = "Save it as .xlsx, or as the type that Excel calls 'CSV UTF-8'."
 
 
 class Numeric(str):
@@ -41,6 +39,7 @@ class Grid(NamedTuple):
     name: str
     rows: list[Row]
     delimiter: str | None = None
+    is_hidden: bool = False
 
     def place(self, row: Row, column: int) -> Place:
         """Lines and columns are those of the spreadsheet, so the excerpt is padded to bring the cell to the caret."""
@@ -53,9 +52,12 @@ def read_grids(path: Path, is_header: Callable[[list[str]], bool]) -> list[Grid]
     content = read_bytes(path)
     if path.suffix.lower() in (".xlsx", ".xlsm"):
         return _worksheets(content, str(path))
-    text = decode(content, str(path)).removeprefix("\ufeff")
+    try:
+        text = decode(content, str(path)).removeprefix("\ufeff")
+    except ReadError as error:
+        raise ReadError(error.message, error.place, _SAVE_AS) from None
     for delimiter in _DELIMITERS:
-        if any(is_header(row.cells) for row in islice(_rows(text, delimiter, str(path)), _ROWS_ABOVE_A_HEADER)):
+        if any(is_header(row.cells) for row in _rows(text, delimiter, str(path))):
             return [Grid(str(path), list(_rows(text, delimiter, str(path), check_quotes=True)), delimiter)]
     return []
 
@@ -86,7 +88,11 @@ def _worksheets(content: bytes, name: str) -> list[Grid]:
                 openpyxl.load_workbook(io.BytesIO(content), read_only=True, data_only=only) for only in (True, False)
             )
             return [
-                Grid(f"{name}[{sheet.title}]" if len(values.worksheets) > 1 else name, list(_cells(sheet, twin)))
+                Grid(
+                    f"{name}[{sheet.title}]" if len(values.worksheets) > 1 else name,
+                    list(_cells(sheet, twin)),
+                    is_hidden=sheet.sheet_state != "visible",
+                )
                 for sheet, twin in zip(values.worksheets, formulas.worksheets, strict=True)
             ]
     except MemoryError:

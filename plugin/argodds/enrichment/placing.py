@@ -99,9 +99,15 @@ class _Placer:
 
     def _defaults(self, rows: list[_Row]) -> None:
         offered, settings = defaults_of(self._map), self._map.settings
+        answered = (named_default(row.owner, row.key) for row in rows if row.answer.standing in ("answered", "unsure"))
+        given = {each.spelling for each in answered if each}
 
         def find(row: _Row) -> tuple[Default, _Number]:
             wanted = named_default(row.owner, row.key) or Default("")
+            if wanted.spelling not in offered and wanted.stand_in.spelling in offered:
+                if wanted.stand_in.spelling in given:
+                    raise UnplacedError(f"this map takes '{wanted.stand_in.id}' instead", "unused-default")
+                wanted = wanted.stand_in
             if wanted.spelling not in offered:
                 names = [each.name for each, *_ in offered.values() if each.group == wanted.group and each.name]
                 other_key = [each.id for each, *_ in offered.values() if each._replace(key=wanted.key) == wanted]
@@ -110,7 +116,7 @@ class _Placer:
                     if other_key and wanted.name
                     else suggestion(wanted.name, names, "")
                 )
-                raise UnplacedError(f"nothing on this map takes that default. {hint}")
+                raise UnplacedError(f"nothing on this map takes that default. {hint}", "unused-default")
             default = offered[wanted.spelling][0]
             return default, _Number(default.id, default.value(settings), default.stated(settings) is not None)
 
@@ -129,7 +135,7 @@ class _Placer:
         current = {each.id: each.value for each in network.numbers}
 
         def find(row: _Row) -> tuple[tuple[Subject, str], _Number]:
-            subject = self._subjects.find(row.owner, row.key, row.answer.texts)
+            subject = self._subjects.find(row.owner, row.key, row.answer)
             for link_id in subject.links:
                 self._check_key(link := self._map.links[link_id], row.key, network)
             number_id, stated = f"{subject.name}.{row.key}", editing.link_value(link, row.key)
@@ -168,7 +174,7 @@ class _Placer:
         pairs = Counter(events[link.premises[0]][0] for link in signs)  # pooled evidence may have a prior
 
         def find(row: _Row) -> tuple[str, _Number]:
-            key = self._subjects.find(row.owner, row.key, row.answer.texts).statement or ""
+            key = self._subjects.find(row.owner, row.key, row.answer).statement or ""
             variable = events[key][0]
             if (number := numbers.get(variable)) is None and pairs[variable] < 2:
                 raise UnplacedError(f"other numbers give the chance of '{statements[key].name}', so it has no prior")
@@ -191,7 +197,7 @@ class _Placer:
         tables: dict[str, dict[str, tuple[int, int]]] = {}
 
         def find(row: _Row) -> tuple[tuple[str, tuple[int, int]], _Number]:
-            statement = self._map.statements[self._subjects.find(row.owner, row.key, row.answer.texts).statement or ""]
+            statement = self._map.statements[self._subjects.find(row.owner, row.key, row.answer).statement or ""]
             if statement.key not in tables:
                 tables[statement.key] = table_entries(self._map, statement)
             entry, table = tables[statement.key].get(row.key), statement.keys.table
@@ -213,12 +219,18 @@ class _Placer:
             try:
                 target, number = find(row)
             except UnplacedError as error:
-                self._refuse(row.answer, str(error))
+                self._refuse(row.answer, error.reason, error.kind)
                 continue
             value, standing = row.answer.value(row.key), row.answer.standing
             value = complement(value) if number.is_negated else value
             is_unchanged = is_same(value, math.nan if number.value is None else number.value)
-            if not ((standing == "kept" and number.is_stated) or (standing == "unsure" and is_unchanged)):
+            if standing == "shown":
+                if not is_unchanged and number.value is not None:
+                    message = (
+                        f"'{number.id}' stays {number.value:.6g}, since the row that shows {value:.6g} has no answer."
+                    )
+                    self.notes.append(Note("no-answer", message, row.answer.place))
+            elif not ((standing == "kept" and number.is_stated) or (standing == "unsure" and is_unchanged)):
                 found.setdefault(target, (number, row.key, []))[2].append(Vote(value, row.answer))
         return {target: self._pooled(*each) for target, each in found.items()}
 
@@ -234,7 +246,6 @@ class _Placer:
             self.notes.append(Note("old-source", message, value.origin.place))
         return value
 
-    def _refuse(self, answer: Answer, reason: str) -> None:
-        name = answer.id or answer.texts.statement[:80] or answer.written
+    def _refuse(self, answer: Answer, reason: str, kind: str = "unplaced") -> None:
         end = "" if reason.rstrip().endswith((".", "?")) else "."
-        self.notes.append(Note("unplaced", f"'{name}' is not placed: {reason.rstrip()}{end}", answer.place))
+        self.notes.append(Note(kind, f"'{answer.name}' is not placed: {reason.rstrip()}{end}", answer.place))

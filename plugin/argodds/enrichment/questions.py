@@ -80,7 +80,8 @@ class _Asker:
         subject = self._subjects.named(owner, key)
         assert subject is not None
         wording = self._wording(subject, key)
-        return Question(number.id, subject.texts, wording, number.value, number.default, number.source, number.thesis)
+        row_id = (self._subjects.node_of_twin(subject) or owner) + number.id.removeprefix(owner)
+        return Question(row_id, subject.texts, wording, number.value, number.default, number.source, number.thesis)
 
     def _wording(self, subject: Subject, key: str) -> str:
         if subject.statement is None:

@@ -7,6 +7,7 @@ from argodds.analysis import analyze
 from argodds.analysis.model import max_cells
 from argodds.compile import compile_map
 from argodds_converters import argdown
+from argodds_converters.argdown.reader import ArgdownSource
 from argodds_converters.argdown.revising import revise
 from argodds_converters.documents import InputFile, Written
 from argodds_converters.formats import ARGDOWN, Format, MapModule
@@ -27,6 +28,14 @@ def rewritten(revised: RevisedMap, analysis: Analysis | None, own: Format, path:
     if analysis is None and _has_results(revised.original, module):
         analysis = analyze(revised, Changes(), memory, 0.5, with_numbers=False)
     return module.write(revised, analysis)
+
+
+def as_saved(argument_map: Map, written: Written) -> Map:
+    """The map without the new numbers that could not be written into its file."""
+    is_patched = isinstance(argument_map.source, ArgdownSource)
+    if is_patched and isinstance(argument_map, RevisedMap) and any(n.kind == "not-written" for n in written.notes):
+        return revise(argument_map.original, argument_map).map
+    return argument_map
 
 
 def _has_results(argument_map: Map, module: MapModule) -> bool:

@@ -7,6 +7,8 @@ from pathlib import Path
 
 from argodds.enrichment.answers import DATE_FIX, Answer, Answers, Texts, is_same, split_id
 from argodds.enrichment.grids import Date, Grid, Numeric, Row, Uncomputed, read_grids
+from argodds.enrichment.subjects import plain
+from argodds_converters.cells import from_cell
 from argodds_schemas.problems import MeaningError, Note, ReadError
 
 Sheets = str | os.PathLike[str] | Iterable[str | os.PathLike[str]]
@@ -15,8 +17,7 @@ COLUMNS = (
     *("statement", "relation", "conclusion", "question", "current value", "default", "source"),
     *("answer", "answer source", "id", "check"),
 )
-CHECK = "was "  # and the value that the template showed, as text that no spreadsheet reformats
-FORMULA_START = re.compile(r"'*[=+\-@]")
+CHECK = "was "  # and the value and source that the template showed, as text that no spreadsheet reformats
 
 _NAMES = {name.replace(" ", ""): name for name in COLUMNS} | {
     **dict.fromkeys(["value", "current"], "current value"),
@@ -41,7 +42,8 @@ def read_sheets(paths: Sheets) -> Answers:
         if not grids:
             fix = "Name the columns 'id' and 'answer', or start from `argodds enrich MAP --template SHEET`."
             raise ReadError(f"{path}: no row is a header with the columns of a sheet", fix=fix)
-        found = [answer for grid in grids for answer in _Sheet(grid, notes).answers()]
+        notes += (Note("hidden", f"{grid.name} is hidden, so it is not read.") for grid in grids if grid.is_hidden)
+        found = [answer for grid in grids if not grid.is_hidden for answer in _Sheet(grid, notes).answers()]
         if all(each.standing == "kept" for each in found):
             notes.append(Note("no-answers", f"{path} has nothing in its column 'answer'."))
         rows += found
@@ -65,13 +67,43 @@ class _Sheet:
         self._width = 0
 
     def answers(self) -> Iterator[Answer]:
+        found: list[Answer] = []
+        ids: dict[tuple[Texts, str], set[str]] = {}
+        is_filled = False
+        for row in self._rows():
+            self._check_commas(row)
+            is_filled |= bool(self._cell(row, "answer"))
+            owner, key = split_id(self._cell(row, "id"))
+            ids.setdefault((self._texts(row), key), set()).add(owner)
+            if answer := self._answer(row):
+                found.append(answer)
+        for answer in found:
+            standing = "shown" if is_filled and answer.standing == "unsure" else answer.standing
+            has_twin = any(answer.texts) and len(ids[answer.texts, split_id(answer.id)[1]]) > 1
+            yield answer._replace(standing=standing, has_twin=has_twin)
+
+    def _rows(self) -> Iterator[Row]:
+        """All but headers and titles. Sorting may have moved rows above the first header."""
+        first = next(row for row in self._grid.rows if _is_header(row.cells))
+        self._read_header(first)
         for row in self._grid.rows:
             if _is_header(row.cells):
                 self._read_header(row)
-            elif self._columns and self._cell(row, "type").lower() not in ("statement", "link", "finding"):
-                self._check_commas(row)
-                if answer := self._answer(row):
-                    yield answer
+            elif self._cell(row, "type").lower() in ("statement", "link", "finding"):
+                continue
+            elif row.line > first.line or not self._is_title(row):
+                yield row
+
+    def _is_title(self, row: Row) -> bool:
+        """A title has no id, and no statement with a number that could be its answer."""
+        if any(split_id(cell)[1] for cell in row.cells):
+            return False
+        texts = self._texts(row)
+        try:
+            Answer("", texts, self._cell(row, "answer")).value("strength" if texts.conclusion else "prior")
+        except MeaningError:
+            return True
+        return False
 
     def _read_header(self, row: Row) -> None:
         self._columns, self._width = {}, len(row.cells)
@@ -86,23 +118,34 @@ class _Sheet:
 
     def _cell(self, row: Row, name: str) -> str:
         index = self._columns.get(name, len(row.cells))
-        cell = row.cells[index] if index < len(row.cells) else ""
-        return cell[1:] if cell.startswith("'") and FORMULA_START.match(cell) else cell
+        return from_cell(row.cells[index]) if index < len(row.cells) else ""
+
+    def _texts(self, row: Row) -> Texts:
+        return Texts(*(str(self._cell(row, name)) for name in Texts._fields))
+
+    def _new_source(self, row: Row) -> str | None:
+        """The answer's source, or else one that was typed over the source that the template showed."""
+        typed, shown = self._cell(row, "source"), self._cell(row, "check").partition(";")[2]
+        source = self._cell(row, "answer source") or (typed if plain(typed) != plain(shown) else "")
+        return " ".join(source.split()) or None
 
     def _check_commas(self, row: Row) -> None:
         """A decimal comma that is typed into a comma-separated file moves every later cell along."""
         column = self._columns.get("answer", self._width)
-        is_cut = re.fullmatch(r"0\|\d+", "|".join(row.cells[column : column + 2]))
+        is_number_next = column + 1 in map(self._columns.get, ("current value", "default", "id", "statement"))
+        halves = r"0\|\d+" if is_number_next else r"\d+\|\d+ ?%?"
+        is_cut = re.fullmatch(halves, "|".join(row.cells[column : column + 2]))
         if self._grid.delimiter == "," and (is_cut or any(row.cells[self._width :])):
-            place = self._grid.place(row, column if is_cut else self._width)
+            place = self._grid.place(row, column if is_cut and column + 1 < self._width else self._width)
             fix = 'Write decimals with a point, and put a cell that holds a comma between quotes: "0,85".'
+            fix += " If these are two cells, write the answer with a point: 2.0." * bool(is_cut)
             raise ReadError("a comma has cut a cell of this row in two", place, fix)
 
     def _answer(self, row: Row) -> Answer | None:
         if answer := self._read(row, "answer"):
             return self._unambiguous(answer, row, "answer")
         shown = self._read(row, "current value")
-        check = self._cell(row, "check").lower()
+        check = self._cell(row, "check").partition(";")[0].lower()
         is_stated = self._cell(row, "default").lower() in _NO
         if not shown:
             return None
@@ -117,7 +160,7 @@ class _Sheet:
             )
             self._notes.append(Note("overwritten", message, shown.place))
             return self._unambiguous(shown, row, "current value")
-        if self._cell(row, "answer source") and not self._cell(row, "answer"):
+        if self._new_source(row) and not self._cell(row, "answer"):
             outcome = f"it is taken as that of {kept.written}" if is_stated else "it is left out"
             self._notes.append(Note("no-answer", f"this row has a source but no answer, so {outcome}.", shown.place))
             kept = kept._replace(standing="answered")
@@ -144,8 +187,7 @@ class _Sheet:
         if isinstance(written, Uncomputed):
             fix = "Open the file in a spreadsheet and save it, or type the number."
             raise MeaningError(f"the formula in {cell} was saved without its value", place, fix)
-        texts = Texts(*(str(self._cell(row, name)) for name in Texts._fields))
-        source = " ".join(self._cell(row, "answer source").split()) or None
+        texts, source = self._texts(row), self._new_source(row)
         number = _SPACE_IN_THOUSANDS.sub("", written.translate(_ASCII).removeprefix("'").removesuffix("."))
         answer = Answer(str(self._cell(row, "id")), texts, number, source, place, self._grid.name)
         if _NO_ANSWER.fullmatch(number):

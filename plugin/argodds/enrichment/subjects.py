@@ -6,11 +6,12 @@ from functools import cached_property
 from itertools import product
 from typing import NamedTuple
 
-from argodds.enrichment.answers import Texts
+from argodds.enrichment.answers import Answer, Texts
 from argodds_schemas.maps import Link, Map, Statement
-from argodds_schemas.problems import printable
+from argodds_schemas.problems import listing, printable
 
 _LONGEST_TEXT = 30_000  # a cell holds 32,767 characters
+_TWINS_SHOWN = 4
 _VERBS = {"support": "supports", "attack": "attacks", "undercut": "undercuts", "contradiction": "contradicts"}
 _TYPOGRAPHY = str.maketrans("\u2018\u2019\u201c\u201d\u2013\u2014", "''\"\"--", "\u200b\ufeff")
 _NOT_IN_XML = re.compile("[\ud800-\udfff\ufffe\uffff]")
@@ -18,6 +19,11 @@ _NOT_IN_XML = re.compile("[\ud800-\udfff\ufffe\uffff]")
 
 class UnplacedError(Exception):
     """A row has no place in this map. The message says why."""
+
+    def __init__(self, reason: str, kind: str = "unplaced"):
+        super().__init__(reason)
+        self.reason = reason
+        self.kind = kind  # of its note
 
 
 class Subject(NamedTuple):
@@ -32,22 +38,43 @@ class Subject(NamedTuple):
 class Subjects:
     def __init__(self, argument_map: Map):
         self._map = argument_map
+        # In AIF, the node of each statement and of each link.
+        self._statement_nodes: dict[str, str] = getattr(argument_map.source, "statement_ids", {})
+        self._link_nodes: dict[str, str] = getattr(argument_map.source, "link_ids", {})
 
     def named(self, name: str, key: str) -> Subject | None:
         """The subject of the number whose id is that name and that key."""
         return self._by_name.get((is_of_statement(key), name))
 
-    def find(self, name: str, key: str, texts: Texts) -> Subject:
+    def node_of_twin(self, subject: Subject) -> str | None:
+        """Its node's id, if only its place in the file gives it another name than one with the same texts."""
+        first = subject.statement or self._map.links[subject.links[0]].premises[0]
+        if self._statement_nodes.get(first) != first or len(self._twins(subject)) < 2:
+            return None
+        return first if subject.statement or subject.links[1:] else self._link_nodes[subject.links[0]]
+
+    def _twins(self, subject: Subject) -> list[Subject]:
+        return self._by_text.get(Texts(*map(plain, subject.texts)), [])
+
+    def find(self, name: str, key: str, answer: Answer) -> Subject:
         """The subject with that name, unless its text is another. Then the only one with that text."""
-        of_statement, wanted = is_of_statement(key), Texts(*map(plain, texts))
-        named = self.named(name, key) or self._only(self._by_plain_name.get((of_statement, plain(name)), []))
+        of_statement, wanted = is_of_statement(key), Texts(*map(plain, answer.texts))
+        what = "statement" if of_statement else "link"
+        at_node = self._by_node.get((of_statement, name))
+        named = self.named(name, key) or at_node or self._only(self._by_plain_name.get((of_statement, plain(name)), []))
         if named and _fits(wanted, named):
+            if named != at_node and self.node_of_twin(named):
+                ids = listing(
+                    f"{self.node_of_twin(each) or each.name}.{key}" for each in self._twins(named)[:_TWINS_SHOWN]
+                )
+                raise UnplacedError(f"several {what}s have its text. Tell them apart by their nodes, as in {ids}")
             return named
-        alike = [each for each in self._by_text.get((wanted.statement, wanted.conclusion), ()) if _fits(wanted, each)]
+        alike = [each for each in self._by_ends.get((wanted.statement, wanted.conclusion), ()) if _fits(wanted, each)]
         alike = [each for each in alike if bool(each.statement) == of_statement]
         if found := self._only(alike):
+            if answer.has_twin:
+                raise UnplacedError(f"the {what} with its text has another id, and another row has that text too")
             return found
-        what = "statement" if of_statement else "link"
         if alike:
             raise UnplacedError(f"{len(alike)} {what}s have its text, and none has its id")
         if named:
@@ -82,10 +109,39 @@ class Subjects:
         return found
 
     @cached_property
-    def _by_text(self) -> dict[tuple[str, str], list[Subject]]:
-        found: dict[tuple[str, str], list[Subject]] = {}
+    def _by_node(self) -> dict[tuple[bool, str], Subject]:
+        """In AIF a statement answers to `2`, and a link to `4`, `4>1` and `2->1`."""
+        found: dict[tuple[bool, str], Subject] = {}
+        for key, node in self._statement_nodes.items():
+            for of_statement in (True, False):
+                if subject := self._by_name.get((of_statement, self._map.statements[key].name)):
+                    found[of_statement, node] = subject
+        at_node: dict[str, list[Link]] = {}
+        between: dict[str, list[Subject]] = {}
+        for link_id, address in self._link_nodes.items():
+            link = self._map.links[link_id]
+            for node in {address, address.partition(">")[0]}:
+                at_node.setdefault(node, []).append(link)
+            end = (self._link_nodes if link.at_link else self._statement_nodes)[link.target]
+            for key in link.premises:
+                between.setdefault(f"{self._statement_nodes[key]}->{end}", []).append(self._by_name[False, link_id])
+        found |= {(False, name): subjects[0] for name, subjects in between.items() if len(subjects) == 1}
+        for node, links in at_node.items():
+            found[False, node] = self._of_links(node, links) if links[1:] else self._by_name[False, links[0].id]
+        return found
+
+    @cached_property
+    def _by_text(self) -> dict[Texts, list[Subject]]:
+        found: dict[Texts, list[Subject]] = {}
         for subject in dict.fromkeys(self._by_name.values()):
-            found.setdefault((plain(subject.texts.statement), plain(subject.texts.conclusion)), []).append(subject)
+            found.setdefault(Texts(*map(plain, subject.texts)), []).append(subject)
+        return found
+
+    @cached_property
+    def _by_ends(self) -> dict[tuple[str, str], list[Subject]]:
+        found: dict[tuple[str, str], list[Subject]] = {}
+        for texts, subjects in self._by_text.items():
+            found.setdefault((texts.statement, texts.conclusion), []).extend(subjects)
         return found
 
     def _of_links(self, name: str, links: list[Link]) -> Subject:

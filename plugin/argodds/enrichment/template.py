@@ -60,7 +60,8 @@ def _rows(argument_map: Map, analysis: Analysis) -> list[list[str]]:
 def _row(question: Question) -> list[str]:
     value = spelled(question.value, split_id(question.id)[1])
     shown = [question.wording, value, "yes" if question.is_default else "no", question.source or ""]
-    return [*question.texts, *map(cell_text, [*shown, "", "", question.id, CHECK + value])]
+    check = CHECK + "; ".join(filter(None, [value, question.source]))
+    return [*question.texts, *map(cell_text, [*shown, "", "", question.id, check])]
 
 
 def _workbook(rows: list[list[str]]) -> bytes:
