@@ -160,7 +160,7 @@ def test_few_tasks_are_in_flight():
 
 @pytest.mark.parametrize("ending", [signal.SIGINT, signal.SIGTERM])
 def test_an_interrupt_leaves_whole_files_and_no_worker(hostile, ending):
-    make({"in/a.ad": MAP, "in/b.hostile": "hang", "in/c.ad": MAP, "all.csv": "old"})
+    make({"in/a.ad": MAP, "in/b.hostile": "hang", "in/c.ad": MAP, "all.csv": ""})
     command = [COMMAND, "batch", "in", "-o", "out", "-j", "1", "--summary", "all.csv"]
     with subprocess.Popen(
         command, stderr=subprocess.PIPE, preexec_fn=lambda: signal.signal(ending, signal.SIG_DFL)
@@ -173,7 +173,7 @@ def test_an_interrupt_leaves_whole_files_and_no_worker(hostile, ending):
     assert p.returncode == 1
     with pytest.raises(ProcessLookupError):
         os.kill(int(Path("in/pid").read_text()), 0)
-    assert (list(tree("out")), Path("all.csv").read_text(), list(Path().rglob("*.tmp"))) == (["a.ad"], "old", [])
+    assert (list(tree("out")), Path("all.csv").read_text(), list(Path().rglob("*.tmp"))) == (["a.ad"], "", [])
     assert statuses(rows_of("in/*.ad", update=True)) == {"a.ad": "skipped", "c.ad": "written"}
 
 
@@ -208,7 +208,7 @@ def test_only_what_changed_is_done_again():
     make({"in/c.json": AIF.replace("wet", "dry")})
     os.utime("in/c.json", (0, 0))
     assert written() == {"c.json"}
-    make({"out/c.json": "edited"})
+    os.remove("out/c.json")
     os.remove("out/a.ad")
     assert written() == written(memory=1) == written(to="aif") == {"a.ad", "c.json"}
     assert written(to="xaif") == {"a.ad", "c.json"}

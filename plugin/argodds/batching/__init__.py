@@ -1,6 +1,7 @@
 """Many files at once.
 
     sources     which files are maps, and where each goes
+    includes    which files are parts of other maps
     work        what a worker does with a few files. It reads, and never writes
     scheduling  a bounded stream of tasks for any executor, whose workers may die
     processes   the local executor
@@ -20,13 +21,14 @@ from functools import partial
 from pathlib import Path
 
 from argodds.api import DEFAULT_MEMORY, PathLike
+from argodds.batching.includes import includers
 from argodds.batching.outputs import Outputs
 from argodds.batching.processes import Workers
 from argodds.batching.scheduling import in_order
 from argodds.batching.sources import Source, find_sources
 from argodds.batching.summary import Row, summary_at
 from argodds.batching.work import Outcome, Recipe, Task, process
-from argodds_schemas.problems import WriteError
+from argodds_schemas.problems import Note, WriteError
 
 __all__ = ["Report", "Row", "batch"]
 
@@ -44,6 +46,7 @@ class Report:
     written: int = 0
     skipped: int = 0
     failed: int = 0
+    unplaced: list[Note] = field(default_factory=list)  # at the end, on the sheets' rows that fit no map
 
 
 def batch(
@@ -74,13 +77,17 @@ def batch(
     root = None if include_root is None else os.path.join(base, include_root)
     recipe = Recipe.of(to, sheet_files, root, memory)
     sources, passed_over = find_sources(_several(paths), folder)
+    if included := includers(sources, recipe.include_root):
+        sources = [each._replace(included_by=included.get(os.path.realpath(each.path))) for each in sources]
     report = Report(len(sources), passed_over)
+    unplaced: set[int] | None = None
 
     with ExitStack() as stack:
         local = stack.enter_context(Workers(jobs))
         local.fork(0 if executor else min(jobs, len(sources)))
         outputs = Outputs(folder, recipe.to.name if recipe.to else "")
         outputs.protect((each.path for each in sources), "an input")
+        outputs.protect(included, "an included file")
         outputs.protect(sheet_files, "a sheet")
         if summary is not None:
             outputs.reserve(Path(summary))
@@ -93,25 +100,30 @@ def batch(
         )
         results = in_order(partial(process, recipe), tasks, executor or local, local, jobs * _TASKS_FOR_A_WORKER)
         for task, outcome in stack.enter_context(closing(results)):
-            row = _settle(task.source, outcome, outputs)
+            row, left = _settle(task.source, outcome, outputs)
+            if left is not None:
+                unplaced = set(left) if unplaced is None else unplaced.intersection(left)
             setattr(report, row.status, getattr(report, row.status) + 1)
             if add_row:
                 add_row(row)
             if on_row:
                 on_row(row, report)
+    for answer in (recipe.answers.rows[index] for index in sorted(unplaced or ())) if recipe.answers else ():
+        report.unplaced.append(Note("unplaced", f"'{answer.name}' fits no map of this batch.", answer.place))
     return report
 
 
-def _settle(source: Source, outcome: Outcome | BaseException | None, outputs: Outputs) -> Row:
+def _settle(source: Source, outcome: Outcome | BaseException | None, outputs: Outputs) -> tuple[Row, list[int] | None]:
+    """A source's row, and the answers that have no place in its map."""
     if isinstance(outcome, BaseException):
         fix = "If it ran out of memory, lower --memory or --jobs."
-        return Row.failure(source.path, f"{source.path}: its worker died: {outcome}\n  fix: {fix}")
+        return Row.failure(source.path, f"{source.path}: its worker died: {outcome}\n  fix: {fix}"), None
     try:
         if outcome is None:
-            return outputs.row(source.name)
-        return outcome.row if outcome.row.error else outputs.write(source.name, outcome)
+            return outputs.recall(source.name)
+        return outcome.row if outcome.row.error else outputs.write(source.name, outcome), outcome.unplaced
     except WriteError as error:
-        return Row.failure(source.path, f"{source.path}: {error}")
+        return Row.failure(source.path, f"{source.path}: {error}"), None
 
 
 def _groups(sources: list[Source], jobs: int) -> Iterable[list[Source]]:

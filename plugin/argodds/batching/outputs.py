@@ -45,7 +45,8 @@ class Outputs:
         try:
             with closing(sqlite3.connect(path)) as self._record:
                 self._record.execute("PRAGMA journal_mode = MEMORY")
-                self._record.execute("CREATE TABLE IF NOT EXISTS files (key PRIMARY KEY, fingerprint, digest, entry)")
+                self._record.execute("CREATE TABLE IF NOT EXISTS sources (key PRIMARY KEY, fingerprint, digest, entry)")
+                self._record.execute("CREATE TABLE IF NOT EXISTS outputs (name PRIMARY KEY, digest)")
                 self._record.execute("BEGIN IMMEDIATE")
                 try:
                     yield
@@ -58,45 +59,59 @@ class Outputs:
     def fingerprint(self, name: str) -> bytes | None:
         """Of all that a source's output was made from, if that output is still as it was written."""
         if known := self._known(name):
-            fingerprint, digest, path, _ = known
+            fingerprint, digest, path, *_ = known
             with suppress(OSError):
                 if path.is_file() and hashlib.sha256(path.read_bytes()).digest() == digest:
                     return fingerprint
         return None
 
-    def row(self, name: str) -> Row:
-        """Of a source whose output is up to date."""
+    def recall(self, name: str) -> tuple[Row, list[int] | None]:
+        """The row and the unplaced answers of a source whose output is up to date."""
         known = self._known(name)
         assert known
-        _, _, path, row = known
+        _, _, path, row, unplaced = known
         self._check_is_free(path)
         self.protect([path], "another output")
-        return row._replace(status="skipped", output=str(path), notes=tuple(row.notes))
+        return row._replace(status="skipped", output=str(path), notes=tuple(row.notes)), unplaced
 
     def write(self, name: str, outcome: "Outcome") -> Row:
         path = self._folder / outcome.target
-        self.protect(outcome.included, "an included file")
         real = self._free_place(outcome.target)
+        own_name = os.fsencode(real.removeprefix(self._real_folder))
         with writing(path):
             if not _holds(real, outcome.content):
+                if os.path.exists(real):
+                    self._check_is_ours(path, own_name)
                 os.makedirs(os.path.dirname(real), exist_ok=True)
                 with drafted(real) as stream:
                     stream.write(outcome.content)
         self.protect([real], "another output")
         digest = hashlib.sha256(outcome.content).digest()
-        entry = (self._key(name), outcome.fingerprint, digest, json.dumps([outcome.target, outcome.row]))
-        self._record.execute("REPLACE INTO files VALUES (?, ?, ?, ?)", entry)
+        facts = [outcome.target, outcome.row, outcome.unplaced]
+        entry = (self._key(name), outcome.fingerprint, digest, json.dumps(facts))
+        self._record.execute("REPLACE INTO sources VALUES (?, ?, ?, ?)", entry)
+        self._record.execute("REPLACE INTO outputs VALUES (?, ?)", (own_name, digest))
         return outcome.row._replace(output=str(path))
+
+    def _check_is_ours(self, path: Path, name: bytes) -> None:
+        """Only what a batch wrote, and nobody has edited since, can be made again."""
+        recorded = self._record.execute("SELECT digest FROM outputs WHERE name = ?", [name]).fetchone()
+        if recorded is None:
+            fix = f"Move it, or write to another folder. If it is an old output whose {RECORD} is gone, delete it."
+            raise WriteError(f"{path}: is not written, since that would overwrite a file of unknown origin", fix=fix)
+        if recorded[0] != hashlib.sha256(path.read_bytes()).digest():
+            fix = "Move it to keep the edits, or delete it to have it written again."
+            raise WriteError(f"{path}: is not written, since that would overwrite edits made to it", fix=fix)
 
     def _key(self, name: str) -> str:
         return json.dumps([self._to, name])
 
-    def _known(self, name: str) -> tuple[bytes, bytes, Path, Row] | None:
+    def _known(self, name: str) -> tuple[bytes, bytes, Path, Row, list[int] | None] | None:
         for _, fingerprint, digest, entry in self._record.execute(
-            "SELECT * FROM files WHERE key = ?", [self._key(name)]
+            "SELECT * FROM sources WHERE key = ?", [self._key(name)]
         ):
-            target, row = json.loads(entry)
-            return fingerprint, digest, self._folder / target, Row(*row)
+            target, row, unplaced = json.loads(entry)
+            return fingerprint, digest, self._folder / target, Row(*row), unplaced
         return None
 
     def protect(self, paths: Iterable[str | Path], what: str) -> None:

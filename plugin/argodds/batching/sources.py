@@ -30,6 +30,7 @@ class Source(NamedTuple):
     size: int = 0
     has_namesake: bool = False  # another map's name differs only in its extension, or in letter case
     error: str | None = None
+    included_by: str | None = None
 
     def renamed(self, extension: str) -> str:
         return (self.name if self.has_namesake else os.path.splitext(self.name)[0]) + extension
@@ -57,6 +58,10 @@ def find_sources(paths: list[str], output: Path) -> tuple[list[Source], list[str
 
 def _is_pattern(path: Path) -> bool:
     return bool(_WILDCARD.search(str(path))) and not os.path.lexists(path)
+
+
+def _is_output(folder: Path) -> bool:
+    return os.path.lexists(folder / RECORD)
 
 
 def _root(path: Path) -> Path:
@@ -88,7 +93,10 @@ class _Search:
             self._file(str(path), is_named=True)
         elif matches := _matches(root, path):
             for match in matches:
-                self._take(self._walk(match) if os.path.isdir(match) else iter([match]), root)
+                levels = (Path(match), *Path(match).parents)[: len(Path(match).parts) - len(root.parts)]
+                earlier = next((str(each) for each in levels if _is_output(each)), None)
+                is_entered = os.path.isdir(match) and not earlier
+                self._take(self._walk(match) if is_entered else iter([earlier or match]), root)
         else:
             self._fail(given, "no file matches this pattern")
 
@@ -96,20 +104,21 @@ class _Search:
         holds_output = Path(os.path.realpath(root)) in self._real_output.parents
         inside = os.path.join(self._real_output, "")
         for file in files:
-            if not (holds_output and os.path.realpath(file).startswith(inside)):
+            if not (holds_output and os.path.join(os.path.realpath(file), "").startswith(inside)):
                 self._file(file, is_named=False)
             elif not os.path.lexists(self._output / RECORD) and self._is_map(file):
                 fix = "Write to a new folder, or to one outside the input."
                 raise WriteError(f"{file}: is an input, and lies in the output folder", fix=fix)
 
     def _walk(self, folder: str) -> Iterator[str]:
-        """Every file. A hidden folder, or a link to a folder, counts as a file and is not entered."""
+        """Every file. A hidden folder, a link to a folder, or earlier output counts as a file and is not entered."""
 
         def refuse(error: OSError) -> None:
             self._fail(error.filename, f"cannot be read: {error.strerror}")
 
         for parent, folders, files in os.walk(folder, onerror=refuse):
             closed = {name for name in folders if name.startswith(".") or os.path.islink(os.path.join(parent, name))}
+            closed |= {name for name in folders if _is_output(Path(parent, name))}
             folders[:] = sorted(set(folders) - closed)
             start = "" if parent == os.curdir else os.path.join(Path(parent), "")
             yield from (start + name for name in sorted([*files, *closed]) if name != RECORD)

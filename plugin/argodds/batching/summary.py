@@ -4,6 +4,7 @@ import csv
 import io
 import json
 import os
+import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, contextmanager
@@ -71,6 +72,9 @@ def summary_at(path: Path) -> Iterator[Callable[[Row], None]]:
         raise WriteError(f"{path}: a summary is CSV or JSON Lines", fix="End its name in .csv or .jsonl.")
     if os.path.exists(path) and not (os.path.isfile(path) and os.access(path, os.W_OK)):
         raise WriteError(f"{path}: is not a file that can be written", fix="Give the summary another name.")
+    with writing(path):
+        if os.path.exists(path) and not _is_replaceable(path):
+            raise WriteError(f"{path}: exists, and is not an earlier summary", fix="Choose another name, or delete it.")
     is_csv = path.suffix.lower() == ".csv"
 
     def put(text: str) -> None:
@@ -87,6 +91,17 @@ def summary_at(path: Path) -> Iterator[Callable[[Row], None]]:
         yield lambda row: put(_csv_line(row) if is_csv else json.dumps(row._asdict(), ensure_ascii=False) + "\n")
         with writing(path):
             stack.close()
+
+
+def _is_replaceable(path: Path) -> bool:
+    """Whether a file is empty, or starts as a summary does."""
+    with path.open(encoding="utf-8-sig", errors="replace") as stream:
+        first = stream.readline()
+    try:
+        names = list(json.loads(first)) if first.startswith("{") else re.findall(r"\w+", first)
+    except (ValueError, RecursionError):
+        return False
+    return not first or names == list(Row._fields)
 
 
 def _csv_line(values: Iterable[object]) -> str:

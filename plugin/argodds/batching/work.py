@@ -7,10 +7,10 @@ from typing import TYPE_CHECKING, NamedTuple, TypeVar
 
 from argodds import api
 from argodds.analysis import analyze_each
+from argodds.batching.includes import pasted
 from argodds.batching.sources import Source
 from argodds.batching.summary import Row, summarize
-from argodds_converters.documents import InputFile
-from argodds_converters.files import decode, read_bytes
+from argodds_converters.files import read_bytes
 from argodds_converters.formats import ARGDOWN, Format, choose_format
 from argodds_schemas.maps import Map
 from argodds_schemas.problems import ArgoddsError, Note, WriteError
@@ -59,7 +59,7 @@ class Outcome(NamedTuple):
     target: str = ""  # within the output folder
     content: bytes = b""
     fingerprint: bytes = b""
-    included: frozenset[str] = frozenset()
+    unplaced: list[int] | None = None  # the answers that fit nothing in the map, if any were tried
 
 
 class _Read(NamedTuple):
@@ -67,7 +67,7 @@ class _Read(NamedTuple):
     format: Format
     notes: tuple[Note, ...]
     fingerprint: bytes
-    included: frozenset[str]
+    unplaced: list[int] | None
 
 
 def process(recipe: Recipe, tasks: list[Task]) -> list[Outcome | None]:
@@ -102,19 +102,23 @@ def _read(recipe: Recipe, task: Task) -> _Read | Outcome | None:
         return Outcome(Row.failure(source.path, source.error))
     content = read_bytes(path)
     own = choose_format(path, None, content.decode(errors="surrogateescape"))
-    pasted = _with_includes(content, path, recipe.include_root) if own == ARGDOWN and b"@include(" in content else ""
-    fingerprint = _digest(recipe.digest, source, hashlib.sha256(content).digest(), pasted)
+    whole = pasted(content, path, recipe.include_root)[0] if own == ARGDOWN and not source.included_by else ""
+    fingerprint = _digest(recipe.digest, source, hashlib.sha256(content).digest(), whole)
     if fingerprint == task.fingerprint:
         return None
+    if source.included_by:
+        note = Note("included", f"it is copied unchanged, since {source.included_by} includes it.")
+        return Outcome(Row(source.path, "written", notes=(str(note),)), source.name, content, fingerprint)
     argument_map = api.loads(content, path=path, format=own.name, include_root=recipe.include_root)
-    parts = (argument_map.statements.values(), argument_map.links.values()) if pasted else ()
-    included = frozenset(each.place.file for part in parts for each in part if each.place)
-    notes: tuple[Note, ...] = ()
-    if recipe.answers:
-        from argodds.enrichment import apply
+    if not recipe.answers:
+        return _Read(argument_map, own, (), fingerprint, None)
+    from argodds.enrichment import apply
 
-        argument_map, notes = apply(argument_map, recipe.answers)
-    return _Read(argument_map, own, notes, fingerprint, included)
+    argument_map, notes = apply(argument_map, recipe.answers)
+    places = {note.place for note in notes if note.kind in ("unplaced", "unused-default")}
+    unplaced = [index for index, answer in enumerate(recipe.answers.rows) if answer.place in places]
+    notes = tuple(note for note in notes if note.kind != "unused-default")  # in a corpus, most maps lack most schemes
+    return _Read(argument_map, own, notes, fingerprint, unplaced)
 
 
 def _render(recipe: Recipe, source: Source, read: _Read, analysis: Analysis | None) -> Outcome:
@@ -122,15 +126,14 @@ def _render(recipe: Recipe, source: Source, read: _Read, analysis: Analysis | No
     wanted = recipe.to or (ARGDOWN if read.format.is_read_only else read.format)
     target = source.name if wanted == read.format else source.renamed(wanted.extensions[0])
     written = api.render(read.map, analysis=analysis, format=wanted.name, path=target, memory=recipe.memory)
+    if recipe.answers:
+        from argodds.enrichment.saving import as_saved
+
+        if (saved := as_saved(read.map, written)) is not read.map:
+            analysis = api.analyze(saved, numbers=False, memory=recipe.memory)
     row = summarize(source.path, analysis, [*read.notes, *analysis.notes, *written.notes])
     content = written.text.encode(errors="surrogateescape")
-    return Outcome(row, target, content, read.fingerprint, read.included)
-
-
-def _with_includes(content: bytes, path: Path, include_root: Path | None) -> str:
-    from argodds_converters.argdown.source import Text
-
-    return Text(InputFile(decode(content, str(path)), str(path), path, include_root)).text
+    return Outcome(row, target, content, read.fingerprint, read.unplaced)
 
 
 def _digest(*parts: object) -> bytes:

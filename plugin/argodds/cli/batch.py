@@ -62,7 +62,9 @@ def batch(paths: tuple[str, ...], output: Path, **options: Any) -> None:
         kinds = Counter(os.path.splitext(each)[1] or os.path.basename(each) for each in report.passed_over)
         shown = [f"{count:,} {kind}" for kind, count in kinds.most_common(_KINDS_SHOWN)]
         more = ", ..." if len(kinds) > len(shown) else ""
-        _say(f"note: passed over {_files(kinds.total())} in no format that is read: {', '.join(shown)}{more}")
+        _say(f"note: passed over {_files(kinds.total())} (no maps, or earlier output): {', '.join(shown)}{more}")
+    for note in report.unplaced:
+        _say(str(note))
     if with_notes and not options["summary"]:
         _say(f"note: there are notes on {_files(with_notes)}. --summary lists them.")
     if not report.total:
