@@ -4,6 +4,7 @@ import json
 import re
 from collections.abc import Iterator, Mapping
 from importlib import import_module
+from os.path import abspath
 from pathlib import Path
 from typing import Any, NamedTuple, NoReturn, Protocol
 
@@ -139,7 +140,7 @@ def choose_output(path: Path | None, name: str | None, own: str | None, origin: 
         return target
     if not name:
         return AIFDB if path and origin and origin.suffix.lower() in XAIF.extensions else AIF
-    is_same_file = path and origin and origin.parts[-len(path.parts) :] == path.parts
+    is_same_file = path and origin and (path == origin or Path(abspath(origin)).parts[-len(path.parts) :] == path.parts)
     return AIF if name == own and is_same_file else target
 
 

@@ -2,6 +2,7 @@
 
 import io
 import json
+from dataclasses import replace
 
 import pytest
 from click.testing import CliRunner
@@ -9,6 +10,7 @@ from click.testing import CliRunner
 import argodds
 from aif.graphs import DIALOGUE, annotate, content, load, renumbered, strip, wiring
 from argodds.cli import commands
+from argodds_schemas.keys import Settings
 from argodds_schemas.problems import ArgoddsError
 from locations import CORPUS, SAMPLES, SUPPORTED_CASES, needs_corpus
 from meaning.random_maps import random_sketch
@@ -38,7 +40,8 @@ def created(text=ARGDOWN, format="aif"):
 def assert_reads_back(argument_map, format):
     text = argodds.render(argument_map, format=format).text
     back = load(text)
-    assert (content(back), back.notes) == (content(argument_map), ())
+    notes = [note for note in back.notes if note.kind != "idle-default"]
+    assert (content(back), notes) == (content(argument_map), [])
     return text, back
 
 
@@ -135,8 +138,14 @@ def test_numbers_follow_nodes_that_have_new_ids(change):
     assert (back.statements["T"].keys.prior, content(back)) == (0.3, content(load(text)))
     (note,) = back.notes
     assert f"their numbers follow them: 1 is now {new[0]}" in note.message
-    saved = load(argodds.render(back).text)
-    assert (content(saved), saved.notes) == (content(back), ())
+    annotated = annotate(back.source.as_saved.text)
+    assert json.loads(strip(annotated)) == renumbered(text, dict(zip(old, new, strict=True)))
+    assert (
+        json.loads(annotated)["argodds"]["computed"][new[0]] == json.loads(annotate(text))["argodds"]["computed"]["1"]
+    )
+    revised = replace(back, settings=Settings(defaults={"prior": 0.4}))
+    saved = load(argodds.render(revised).text)
+    assert (content(saved), saved.notes) == (content(revised), ())
 
 
 def test_a_node_that_takes_a_removed_nodes_id_does_not_take_its_numbers():

@@ -29,6 +29,7 @@ class AifSource:
     file: InputFile
     dialect: Dialect
     root: JsonObject  # without its values, which would double the memory that a map needs
+    as_saved: InputFile  # the same as `file`, unless the ids in its block had to be brought up to date
     statement_ids: dict[str, str] = field(default_factory=dict)
     link_ids: dict[str, str] = field(default_factory=dict)
     rephrases: set[str] = field(default_factory=set)  # link ids
@@ -53,7 +54,7 @@ def read(file: InputFile) -> Map:
 class _Reader:
     def __init__(self, file: InputFile):
         self._notes: list[Note] = []
-        graph = Graph(JsonFile(file), self._notes)
+        graph, as_saved = Graph(JsonFile(file), self._notes), file
         text, edits = followed(graph)
         if text is not file.text:
             file, self._notes = file._replace(text=text), []
@@ -63,7 +64,7 @@ class _Reader:
         self._block = Block(graph.file, graph.root, self._notes)
         self._restored = restore(graph, self._block.records, self._notes)
         root = graph.root._replace(members=[each._replace(value=None) for each in graph.root.members])
-        self._source = AifSource(file, graph.dialect, root)
+        self._source = AifSource(file, graph.dialect, root, as_saved)
         self._defaults = self._block.settings.defaults
         self._by_scheme = {label(name): each for name, each in self._defaults.schemes.items()}
         self._statements: dict[str, Statement] = {}

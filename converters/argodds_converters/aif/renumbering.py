@@ -10,7 +10,7 @@ from argodds_converters.aif.records import Records, checksum, read_records
 from argodds_converters.names import UniqueNames
 from argodds_schemas.problems import Note, ReadError
 
-_BY_ID = ("nodes", "computed", "checksums")
+_BY_ID = ("nodes", "checksums")
 _RECORDED_IDS = {"node", "from", "to", "target", "twin", "owner", "premises", "steps", "table_node"}
 
 _Links = Mapping[str, tuple[str, Iterable[str], Iterable[str]]]  # by node: its type, its inputs and its outputs

@@ -26,13 +26,14 @@ def write(argument_map: Map, analysis: Analysis | None) -> Written:
         from argodds_converters.aif.drawing import as_aifdb
 
         return as_aifdb(argument_map, analysis)
-    block = source.root.find(NAME)
-    text = source.file.text
     changes = _changed_numbers(argument_map, source)
+    # Only new numbers bring the block's ids up to date, so that `strip` can undo annotating.
+    root = source.root if changes or source.as_saved is source.file else JsonFile(source.as_saved).root()
+    block, text = root.find(NAME), root.text
     if analysis:
         changes["computed"] = results(analysis, source.statement_ids, source.link_ids)
     if block is None:
-        return Written(source.root.with_member(NAME, {"version": VERSION, **changes}, 2) if changes else text)
+        return Written(root.with_member(NAME, {"version": VERSION, **changes}, 2) if changes else text)
     for key, value in changes.items():
         inner = object_at(text, block.value_start)
         # Results that follow only a version are a block of our own, all of which `strip` removes.
