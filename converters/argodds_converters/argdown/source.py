@@ -59,7 +59,7 @@ class Text:
         self._pieces: list[_Piece] = []
         self._starts: list[int] = []
         self._length = 0
-        self._seen = {Path(os.path.realpath(file.path))} if file.path else set()
+        self.files = {Path(os.path.realpath(file.path))} if file.path else set()  # by real path, its own too
         self._folder = file.path.parent if file.path else Path()
         self.has_carriage_returns = False
         self._add(self._main, file.text, self._folder, depth=0)
@@ -138,9 +138,9 @@ class Text:
             raise ReadError(f"{path} is outside the map's folder", place, fix)
         if depth > MAX_INCLUDE_DEPTH:
             raise LimitError(f"includes are nested past the limit of {MAX_INCLUDE_DEPTH} levels", place)
-        if real in self._seen:
+        if real in self.files:
             self.notes.append(Note("include", f"{path} is in the map already, so it is not included again.", place))
             return
-        self._seen.add(real)
+        self.files.add(real)
         raw = read_text(path, place)
         self._add(_File(os.path.normpath(path), raw), raw, path.parent, depth)

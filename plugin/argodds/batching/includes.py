@@ -32,4 +32,4 @@ def pasted(content: bytes, path: Path, include_root: Path | None) -> tuple[str, 
     from argodds_converters.argdown.source import Text
 
     text = Text(InputFile(decode(content, str(path)), str(path), path, include_root))
-    return text.text, set(map(str, text._seen)) - {os.path.realpath(path)}
+    return text.text, set(map(str, text.files)) - {os.path.realpath(path)}

@@ -142,7 +142,8 @@ def convert(file: Path, output: Path, to: str | None, cases: Path | None, suppos
     target = None if str(output) == "-" else output
     is_supposing = any(value for name, value in suppose.items() if name not in ("memory", "seed"))
     analysis = api.analyze(argument_map, numbers=False, **suppose) if is_supposing else None
-    written = api.render(argument_map, analysis=analysis, format=to, path=target, memory=suppose["memory"])
+    format = to and choose_format(None, to).name  # an alias such as aif names one dialect
+    written = api.render(argument_map, analysis=analysis, format=format, path=target, memory=suppose["memory"])
     findings = api.cases(argument_map, **suppose) if cases else ""
     emit(written.text, target)
     if cases:
