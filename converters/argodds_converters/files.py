@@ -26,11 +26,11 @@ def read_bytes(path: Path, place: Place | None = None) -> bytes:
 
 
 def read_stream(stream: BinaryIO, name: str) -> bytes:
-    content = bytearray()
-    while chunk := stream.read(2**20):
-        content += chunk
-        _check_size(len(content), name)
-    return bytes(content)
+    chunks, size = [], 0
+    while chunk := stream.read(2**16):  # a larger buffer would cost more to allocate than a usual file to read
+        chunks.append(chunk)
+        _check_size(size := size + len(chunk), name)
+    return b"".join(chunks)
 
 
 def decode(content: bytes, name: str) -> str:

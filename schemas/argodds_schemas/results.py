@@ -1,6 +1,7 @@
 """The results of an analysis, as `argodds analyze --json` prints them."""
 
 import math
+from functools import lru_cache
 from typing import Annotated, Literal
 
 from pydantic import BaseModel, ConfigDict, Field, PlainSerializer
@@ -104,6 +105,7 @@ class Analysis(_Result):
     __str__ = __repr__
 
 
+@lru_cache(maxsize=4096)
 def rounded(value: float, certain_at_one: bool = True) -> str:
     """Three significant digits, or as many more as it takes to keep what is not certain away from 1."""
     digits, steady = 3, float(f"{value:.12g}")  # so that rounding noise cannot decide a tie

@@ -58,8 +58,9 @@ def _analyses(
     members: list[Compiled], changes: Changes, memory: float, threshold: float = 0.5, with_numbers: bool = False
 ) -> Iterator[Analysis]:
     """Numbers, and advice that needs prior beliefs, are only for a map that is alone."""
-    study = Study(side_by_side(members) if members[1:] else members[0], changes, memory)
     alone, notes, needs_advice = {}, [], not members[1:] and advice.needs_prior_beliefs(members[0])
+    observable = advice.pooled_variables(members[0]) if needs_advice else []
+    study = Study(side_by_side(members) if members[1:] else members[0], changes, memory, observable)
     if study.network.findings or needs_advice:
         before = study.propagate(study.keeping(()))
         alone = effects.factors_alone(study, before)

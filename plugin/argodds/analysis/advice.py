@@ -48,6 +48,12 @@ def needs_prior_beliefs(compiled: Compiled) -> bool:
     return bool(_pools(compiled) or _live_links(compiled, "constraint"))
 
 
+def pooled_variables(compiled: Compiled) -> list[int]:
+    """Those on which `on_prior_beliefs` supposes findings."""
+    links = (link for pool in _pools(compiled) for link in pool)
+    return [compiled.network.statements[key][0] for link in links for key in (*link.premises, link.target)]
+
+
 def on_prior_beliefs(study: Study, before: Propagation) -> list[Note]:
     return _on_pools(study, before) + _on_constraints(study, before)
 

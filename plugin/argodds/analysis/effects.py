@@ -15,16 +15,17 @@ def statement_results(study: Study, posterior: Propagation) -> list[StatementRes
     joint = posterior.values[study.state_rows] + posterior.gradients[study.state_rows]
     chances = study.state_chances(log_sum(joint)).tolist()
     by_size: dict[int, list[int]] = {}
-    for variable in study.finding_factors:
+    for variable in dict.fromkeys(variable for variable, _ in network.statements.values()):
         by_size.setdefault(network.sizes[variable], []).append(variable)
 
     measures: dict[int, tuple[float | None, float | None, float | None, float]] = {}
     for size, variables in by_size.items():
-        observed = if_observed(study, posterior, variables)
+        with_thesis = joint[study.first_states[variables][:, None] + np.arange(size)]
+        observed = _if_observed(study, posterior, variables, with_thesis)
         if_each = belief(observed)
         if_not_first = belief(log_sum(observed[:, 1:], axis=1))
         spread = np.fmax.reduce(if_each, axis=1) - np.fmin.reduce(if_each, axis=1)
-        information = _information(joint[study.first_states[variables][:, None] + np.arange(size)])
+        information = _information(with_thesis)
         columns = (_optional(if_each[:, 0]), _optional(if_not_first), _optional(spread), information.tolist())
         measures.update(zip(variables, zip(*columns, strict=True), strict=True))
 
@@ -54,11 +55,12 @@ def statement_results(study: Study, posterior: Propagation) -> list[StatementRes
     return results
 
 
-def if_observed(study: Study, propagation: Propagation, variables: list[int]) -> Array:
+def _if_observed(study: Study, propagation: Propagation, variables: list[int], joint: Array) -> Array:
     """The totals (variable, state, column) with each of some variables of one size observed in each state."""
-    size = study.network.sizes[variables[0]]
-    nodes = [study.finding_factors[variable] for variable in variables]
-    totals: Array = propagation.gradients[study.circuit.starts[nodes][:, None] + np.arange(size)]
+    size, totals = joint.shape[1], joint.copy()
+    known = [index for index, variable in enumerate(variables) if variable in study.network.findings]
+    nodes = [study.finding_factors[variables[index]] for index in known]
+    totals[known] = propagation.gradients[study.circuit.starts[nodes][:, None] + np.arange(size)]
     # A finding on a conclusion also lifts the rule that it must be earned.
     lifted = [index for index, variable in enumerate(variables) if variable in study.network.earning]
     if lifted:

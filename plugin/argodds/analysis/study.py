@@ -1,6 +1,6 @@
 """The joint chance of everything with the thesis, kept in a form that can answer "what if?"."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -37,11 +37,11 @@ def belief(totals: Array) -> Array:
 class Study(Model):
     """The network with three additions that change no belief.
 
-    Every statement gets a factor for a finding, and each thesis one that holds it in a state for each column. The
-    factor that switches a link gets an axis for the link's conclusion, if it has none.
+    Each thesis gets a factor that holds it in a state for each column. Each conclusion that must be earned, and each
+    `observable` variable, gets one for a finding. The factor that switches a link gets an axis for its conclusion.
     """
 
-    def __init__(self, compiled: Compiled, changes: Changes, memory: float):
+    def __init__(self, compiled: Compiled, changes: Changes, memory: float, observable: Iterable[int] = ()):
         self.changes = changes
         self.memory = memory
         argument_map, network, self.theses = compiled
@@ -66,7 +66,7 @@ class Study(Model):
 
         extra = len(network.values)
         observations = {size: Observation(size) for size in set(network.sizes)}
-        unobserved = [v for v in dict.fromkeys(v for v, _ in network.statements.values()) if v not in network.findings]
+        unobserved = [v for v in dict.fromkeys([*network.earning, *observable]) if v not in network.findings]
         self.finding_factors.update(zip(unobserved, range(len(factors), len(factors) + len(unobserved)), strict=True))
         added = unobserved + [variable for variable, _ in self._thesis_events]
         factors += [Factor(observations[network.sizes[v]], (v,), (extra + i,)) for i, v in enumerate(added)]

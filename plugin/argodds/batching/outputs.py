@@ -6,7 +6,7 @@ import os
 import sqlite3
 from collections.abc import Iterable, Iterator
 from contextlib import closing, contextmanager, suppress
-from functools import lru_cache
+from functools import lru_cache, partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -28,6 +28,7 @@ class Outputs:
         self._folder = folder
         self._real_folder = os.path.join(os.path.realpath(folder), "")
         self._real_parent = lru_cache(maxsize=64)(os.path.realpath)
+        self._make_folder = lru_cache(maxsize=64)(partial(os.makedirs, exist_ok=True))
         self._taken: dict[object, str] = {}
 
     def reserve(self, summary: Path) -> None:
@@ -82,7 +83,7 @@ class Outputs:
             if not _holds(real, outcome.content):
                 if os.path.exists(real):
                     self._check_is_ours(path, own_name)
-                os.makedirs(os.path.dirname(real), exist_ok=True)
+                self._make_folder(os.path.dirname(real))
                 with drafted(real) as stream:
                     stream.write(outcome.content)
         self.protect([real], "another output")
