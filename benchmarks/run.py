@@ -122,7 +122,7 @@ def networks(largest=False):
 
 
 def munin1():
-    """Not part of a usual run, since it takes pyAgrum many minutes."""
+    """Not part of a usual run, since it takes pyAgrum minutes."""
     networks(largest=True)
 
 
