@@ -6,6 +6,7 @@ from fractions import Fraction
 from numbers import Real
 
 STRENGTHS = {"weak": 2.0, "moderate": 4.0, "strong": 8.0, "very strong": 16.0, "decisive": 128.0, "absolute": math.inf}
+STRENGTH_WORDS = {value: word for word, value in STRENGTHS.items()}
 
 _DECIMAL = r"([+-]?(?:\d+\.?\d*|\.\d+)(?:e[+-]?\d{1,3})?)"
 _PLAIN = re.compile(rf"{_DECIMAL} ?(%?)")

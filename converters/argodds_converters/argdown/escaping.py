@@ -12,7 +12,7 @@ from argodds_converters.argdown.shortcodes import SHORTCODES
 from argodds_converters.names import shortened
 from argodds_schemas.keys import Settings
 from argodds_schemas.maps import TRUE_FALSE, Origin, Statement
-from argodds_schemas.numbers import STRENGTHS
+from argodds_schemas.numbers import STRENGTH_WORDS
 
 Data = dict[str, Any]
 LONGEST_BLOCK = 2_000_000  # characters. Soon after, the official lexer overflows its stack.
@@ -45,7 +45,6 @@ _PLAIN = re.compile(r"(?!(?:true|false|null|yes|no|on|off)$)[^\W\d_](?:[\w .'-]*
 _UNSAFE_IN_QUOTES = re.compile(r"[{}\x7f-\x9f\u2028\u2029\ufeff\ufffe\uffff]|(?<=[\]>]):|=(?===)|@(?=include)")
 _UNSAFE_IN_COMMENT = re.compile(r"[\[{}]|(?<=@include)\(")
 _FULL_WIDTH = 0xFEE0  # from an ASCII character to its wide twin, which no parser heeds
-_WORD_OF_STRENGTH = {value: word for word, value in STRENGTHS.items()}
 _MOST_INLINE_ROWS = 2
 _MOST_INLINE_WIDTH = 60
 
@@ -165,7 +164,7 @@ def _value(key: str, value: Any) -> str:
     if isinstance(value, bool | dict | None):
         return json.dumps(value)
     is_strength = key in ("strength", "inference", "rephrase")
-    return _WORD_OF_STRENGTH[value] if is_strength and value in _WORD_OF_STRENGTH else _number(value)
+    return STRENGTH_WORDS[value] if is_strength and value in STRENGTH_WORDS else _number(value)
 
 
 def _list(items: Iterable[str]) -> str:

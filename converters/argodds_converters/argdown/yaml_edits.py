@@ -10,10 +10,9 @@ from yaml import MappingNode, Node, ScalarNode, SequenceNode
 from argodds_converters.argdown import escaping
 from argodds_converters.argdown.annotations import Edit
 from argodds_converters.argdown.data import Block
-from argodds_schemas.numbers import STRENGTHS, NumberError, probability
+from argodds_schemas.numbers import STRENGTH_WORDS, NumberError, probability
 from argodds_schemas.tables import Table
 
-_WORDS = {value: word for word, value in STRENGTHS.items()}
 _COMMA_TAIL = re.compile(r"(?:,\d(?:[\d.%/: in]*[\d%])?)*")  # what YAML cuts off a number at its commas
 _KEY_AND_MORE = re.compile(r"([A-Za-z]+)[\s:=]*")
 _LONGEST_DECIMAL = 12  # characters
@@ -27,7 +26,7 @@ def spelled(value: Any) -> str:
         return "[" + ", ".join(map(spelled, value)) + "]"
     if isinstance(value, str):
         return escaping.block({}, value, "").removeprefix(" {source: ")[:-1]
-    decimal = _WORDS.get(value) or repr(float(value)).removesuffix(".0")
+    decimal = STRENGTH_WORDS.get(value) or repr(float(value)).removesuffix(".0")
     if len(decimal) > _LONGEST_DECIMAL and float(fraction := Fraction(value).limit_denominator()) == value:
         return str(fraction)
     return decimal

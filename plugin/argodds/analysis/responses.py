@@ -7,12 +7,12 @@ import numpy as np
 
 from argodds.analysis.crossings import Response
 from argodds.analysis.model import Model, max_cells
-from argodds.analysis.study import Propagation, Study, batches, log_odds
+from argodds.analysis.study import Propagation, Study, log_odds
 from argodds.compile import compile_map
 from argodds.compile.stated_tables import with_entry
 from argodds.inference.kernels import log_sum
 from argodds.inference.regions import Regions
-from argodds.inference.tables import CELLS_AT_ONCE, evaluate
+from argodds.inference.tables import CELLS_AT_ONCE, batches, evaluate
 from argodds_schemas.network import Array, Number, StatedTable, Tally, Term
 from argodds_schemas.problems import MeaningError
 

@@ -10,7 +10,7 @@ from argodds.analysis.model import Model, chances
 from argodds.inference.arithmetic import Cells
 from argodds.inference.kernels import log_sum, spans
 from argodds.inference.regions import Regions
-from argodds.inference.tables import CELLS_AT_ONCE
+from argodds.inference.tables import CELLS_AT_ONCE, batches
 from argodds_schemas.changes import Changes
 from argodds_schemas.network import UNOBSERVED, Array, Factor, Observation
 
@@ -124,7 +124,3 @@ class Study(Model):
                 rows = regions.circuit.starts[regions.members[some]] + np.arange(len(tables))[:, None]
                 own[rows] = tables.repeat(self.columns, axis=2)
             totals[:, cases] = regions.totals(own, propagation.gradients)
-
-
-def batches(count: int, at_once: int) -> list[slice]:
-    return [slice(start, start + max(at_once, 1)) for start in range(0, count, max(at_once, 1))]

@@ -13,22 +13,22 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from argodds.api import DEFAULT_MEMORY
+from argodds.cli.options import PATH, include_root_option, sheet_option
 from argodds_schemas.problems import printable
 
 if TYPE_CHECKING:
     from argodds.batching import Report, Row
 
-_PATH = click.Path(path_type=Path, readable=False)
 _KINDS_SHOWN = 5
 _FRAME = 0.1  # seconds
 
 
 @click.command()
 @click.argument("paths", metavar="PATH...", nargs=-1, required=True)
-@click.option("-o", "--output", metavar="DIR", type=_PATH, required=True, help="Mirror the tree in this folder.")
+@click.option("-o", "--output", metavar="DIR", type=PATH, required=True, help="Mirror the tree in this folder.")
 @click.option("--to", metavar="FORMAT", help="Write every map in this format, and not in its own.")
-@click.option("--sheet", "sheets", metavar="FILE", type=_PATH, multiple=True, help="Take numbers from this sheet.")
-@click.option("--summary", metavar="FILE", type=_PATH, help="Write a row for each file to this .csv or .jsonl.")
+@sheet_option
+@click.option("--summary", metavar="FILE", type=PATH, help="Write a row for each file to this .csv or .jsonl.")
 @click.option("-u", "--update", is_flag=True, help="Skip the files whose output is up to date.")
 @click.option("-j", "--jobs", metavar="N", type=click.IntRange(1), help="The number of workers.  [default: all cores]")
 @click.option(
@@ -39,11 +39,7 @@ _FRAME = 0.1  # seconds
     show_default=True,
     help="Each worker's budget for exact inference.",
 )
-@click.option(
-    "--include-root",
-    type=click.Path(path_type=Path, file_okay=False, exists=True),
-    help="Let @include read anywhere under this folder.",
-)
+@include_root_option
 def batch(paths: tuple[str, ...], output: Path, **options: Any) -> None:
     """Annotate or convert every map in files, folders and globs."""
     from argodds import batching

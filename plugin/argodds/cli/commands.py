@@ -9,7 +9,7 @@ import click
 
 from argodds import api
 from argodds.api import Suppose
-from argodds.cli.options import FILE, SHEET, infers, reads, rewrites
+from argodds.cli.options import FILE, infers, reads, rewrites, sheet_option
 from argodds.cli.streams import Reading, content, emit, on_moved_includes, report
 from argodds_converters.formats import ARGDOWN, choose_format
 from argodds_schemas import json_schemas
@@ -83,7 +83,7 @@ def annotate(file: Path, output: Path | None, suppose: Suppose, reading: Reading
     metavar="BELIEF",
     help="The belief at which the thesis counts as flipped.  [default: 0.5]",
 )
-@click.option("--sheet", "sheets", metavar="FILE", type=SHEET, multiple=True, help="Take numbers from this sheet.")
+@sheet_option
 @infers
 @reads
 def analyze(

@@ -5,7 +5,7 @@ from pathlib import Path
 import click
 
 from argodds import api
-from argodds.cli.options import FILE, SHEET, memory_option, reads, rewrites
+from argodds.cli.options import FILE, PATH, memory_option, reads, rewrites
 from argodds.cli.streams import Reading, emit, report
 from argodds_schemas.maps import Map
 from argodds_schemas.problems import LimitError, printable
@@ -28,7 +28,7 @@ class _Enrich(click.Command):
 @click.command(cls=_Enrich)
 @click.option("--template", metavar="SHEET", type=FILE, help="Write a .csv or .xlsx of every number, to be filled in.")
 @click.option(
-    "--from", "sheets", metavar="SHEET...", type=SHEET, multiple=True, help="Take the answers of filled sheets."
+    "--from", "sheets", metavar="SHEET...", type=PATH, multiple=True, help="Take the answers of filled sheets."
 )
 @click.option("--ask", is_flag=True, help="Ask in the terminal, and save each answer to MAP or to -o.")
 @rewrites

@@ -12,7 +12,16 @@ from argodds.cli.streams import Reading
 
 Command = Callable[..., None]
 FILE = click.Path(path_type=Path, allow_dash=True, readable=False)
-SHEET = click.Path(path_type=Path, readable=False)
+PATH = click.Path(path_type=Path, readable=False)
+
+sheet_option = click.option(
+    "--sheet", "sheets", metavar="FILE", type=PATH, multiple=True, help="Take numbers from this sheet."
+)
+include_root_option = click.option(
+    "--include-root",
+    type=click.Path(path_type=Path, file_okay=False, exists=True),
+    help="Let @include read anywhere under this folder.",
+)
 
 
 def _with(command: Command, *options: Callable[[Command], Command]) -> Command:
@@ -37,11 +46,10 @@ def reads(command: Command) -> Command:
     def gathered(format: str | None, include_root: Path | None, **others: Any) -> None:
         command(reading=Reading(format, include_root), **others)
 
-    folder = click.Path(path_type=Path, file_okay=False, exists=True)
     return _with(
         gathered,
         click.option("--format", metavar="NAME", help="The input's format, if its content and extension do not tell."),
-        click.option("--include-root", type=folder, help="Let @include read anywhere under this folder."),
+        include_root_option,
     )
 
 

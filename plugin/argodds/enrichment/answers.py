@@ -14,7 +14,6 @@ _ID = re.compile(
 )
 _STRENGTH_KEYS = ("strength", "inference", "rephrase")
 _DATE = re.compile(r"\d+([-/.:])\d+\1\d+.*|\d+[-. ]+[^\W\d_]{3,4}\.?([- ]\d+)?|[^\W\d_]{3}[-. ]+\d+|\d+:\d\d [AP]M")
-_STRENGTH_WORDS = {value: word for word, value in numbers.STRENGTHS.items()}
 
 DATE_FIX = "Format the cell as text and type the number again, or write it as a decimal or a percentage."
 
@@ -75,7 +74,7 @@ def is_strength(key: str) -> bool:
 
 def spelled(value: float, key: str) -> str:
     """A value for people to read, which reads back as itself to 15 digits."""
-    return _STRENGTH_WORDS[value] if is_strength(key) and value in _STRENGTH_WORDS else f"{value:.15g}"
+    return numbers.STRENGTH_WORDS[value] if is_strength(key) and value in numbers.STRENGTH_WORDS else f"{value:.15g}"
 
 
 def is_same(first: float, second: float) -> bool:

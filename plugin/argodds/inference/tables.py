@@ -11,6 +11,10 @@ from argodds_schemas.network import Array, Factor, Formula, Verbatim
 CELLS_AT_ONCE = 2**21
 
 
+def batches(count: int, at_once: int) -> list[slice]:
+    return [slice(start, start + max(at_once, 1)) for start in range(0, count, max(at_once, 1))]
+
+
 def evaluate(formula: Formula, parameters: Array) -> Array:
     """Log tables of shape (cell, *batch) for parameters of shape (count, *batch)."""
     batch = parameters.shape[1:]
@@ -65,8 +69,8 @@ class Tables:
         for group in np.flatnonzero(np.bincount(group_of[factors])):
             formula, indices, slots = self._groups[group]
             asked = np.flatnonzero(group_of[factors] == group)
-            at_once = max(1, CELLS_AT_ONCE // (self._circuit.cells[indices[0]] * to.shape[2]))
-            for some in (asked[start : start + at_once] for start in range(0, len(asked), at_once)):
+            at_once = CELLS_AT_ONCE // (self._circuit.cells[indices[0]] * to.shape[2])
+            for some in (asked[batch] for batch in batches(len(asked), at_once)):
                 own = slots[:, position_of[factors[some]], None]
                 values = parameters[own]
                 for edit in range(changed.shape[1]):
