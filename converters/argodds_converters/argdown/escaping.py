@@ -114,7 +114,7 @@ def block(data: Data, source: str | None, indent: str, parents: Sequence[Stateme
     """A data block with a space before it. `parents` name the rows of its table, if there is room."""
     entries = {key: _value(key, value) for key, value in data.items() if key != "table"}
     if source is not None:
-        entries["source"] = _string(source)
+        entries["source"] = yaml_string(source)
     lines = [f"{key}: {value}" for key, value in entries.items()]
     rows = [_list(map(_number, row)) for row in data.get("table", ())]
     if len(rows) < 2 or (len(rows) <= _MOST_INLINE_ROWS and sum(map(len, rows)) <= _MOST_INLINE_WIDTH):
@@ -141,9 +141,9 @@ def _mapping(data: Data) -> list[str]:
     lines = []
     for key, value in data.items():
         if isinstance(value, dict) and value:
-            lines += [f"{_string(key)}:", *(f"  {line}" for line in _mapping(value))]
+            lines += [f"{yaml_string(key)}:", *(f"  {line}" for line in _mapping(value))]
         else:
-            lines.append(f"{_string(key)}: {_value(key, value)}")
+            lines.append(f"{yaml_string(key)}: {_value(key, value)}")
     return lines
 
 
@@ -156,9 +156,9 @@ def _state_names(parent: Statement) -> list[str]:
 
 def _value(key: str, value: Any) -> str:
     if key == "observed" and isinstance(value, str):  # the reader takes one comma off the end of a finding
-        return value if value in TRUE_FALSE else _string(value + "," * value.endswith(","))
+        return value if value in TRUE_FALSE else yaml_string(value + "," * value.endswith(","))
     if isinstance(value, str):
-        return _string(value)
+        return yaml_string(value)
     if isinstance(value, tuple | list):
         return _list(_value("", item) for item in value)
     if isinstance(value, bool | dict | None):
@@ -175,7 +175,7 @@ def _number(value: float) -> str:
     return repr(float(value)).removesuffix(".0")
 
 
-def _string(text: str) -> str:
+def yaml_string(text: str) -> str:
     if _PLAIN.fullmatch(text):
         return text
     quoted = json.dumps(_SURROGATE.sub("\ufffd", text), ensure_ascii=False)

@@ -1,6 +1,5 @@
 """New numbers into the author's own file. No output is returned until it has been read again as the intended map."""
 
-from collections import deque
 from collections.abc import Iterator, Mapping
 from itertools import pairwise
 from typing import Any, NamedTuple
@@ -10,6 +9,7 @@ from yaml import MappingNode, ScalarNode
 from argodds_converters.argdown import annotations, yaml_edits
 from argodds_converters.argdown.annotations import Edit
 from argodds_converters.argdown.document import Element
+from argodds_converters.argdown.halving import accept_by_halving
 from argodds_converters.argdown.reader import ArgdownSource, read
 from argodds_converters.argdown.yaml_edits import spelled
 from argodds_schemas.maps import Link, Map, Statement
@@ -55,18 +55,9 @@ def revise(original: Map, wanted: Map) -> Revised:
     reviser = _Reviser(clean, clean.source)
     changes = list(reviser.changes(wanted))
 
-    accepted: list[_Change] = []
-    result, notes = clean, list[Note]()
-    groups = deque([[change for change in changes if not change.obstacle]])
-    for _ in range(_MAX_READINGS):
-        if not groups:
-            break
-        group = groups.popleft()
-        if outcome := reviser.attempt(accepted + group):
-            accepted += group
-            result, notes = outcome
-        elif half := len(group) // 2:
-            groups += group[:half], group[half:]
+    possible = [change for change in changes if not change.obstacle]
+    accepted, outcome = accept_by_halving(possible, reviser.attempt, _MAX_READINGS)
+    result, notes = outcome or (clean, [])
     written = set(map(id, accepted))
     for change in changes:
         if id(change) not in written:

@@ -1,13 +1,14 @@
 """Results into the author's own file. No output is returned until it has been read again as the same map."""
 
 import math
-from collections import defaultdict, deque
+from collections import defaultdict
 from collections.abc import Iterator
 from typing import NamedTuple
 
 from argodds_converters.argdown import annotations
 from argodds_converters.argdown.annotations import Edit
 from argodds_converters.argdown.document import Document, Element
+from argodds_converters.argdown.halving import accept_by_halving
 from argodds_converters.argdown.parser import parse
 from argodds_converters.argdown.reader import ArgdownSource
 from argodds_converters.documents import Written
@@ -121,18 +122,9 @@ def _note(argument_map: Map, annotation: _Annotation) -> Note:
 
 
 def _safe_edits(clean: Document, candidates: list[Edit]) -> list[Edit]:
-    """The edits that can be made together. Halving finds the few that cannot, and gives up on what is left in time."""
-    accepted: list[Edit] = []
-    groups = deque([candidates] if candidates else [])
-    for _ in range(_MAX_READINGS):
-        if not groups:
-            break
-        group = groups.popleft()
-        if _is_safe(clean, accepted + group, []):
-            accepted += group
-        elif half := len(group) // 2:
-            groups += group[:half], group[half:]
-    return accepted
+    if not candidates:
+        return []
+    return accept_by_halving(candidates, lambda edits: _is_safe(clean, edits, []), _MAX_READINGS)[0]
 
 
 def _is_safe(clean: Document, edits: list[Edit], trailer_titles: list[str]) -> bool:

@@ -25,7 +25,7 @@ def spelled(value: Any) -> str:
     if isinstance(value, tuple | list | Table):
         return "[" + ", ".join(map(spelled, value)) + "]"
     if isinstance(value, str):
-        return escaping.block({}, value, "").removeprefix(" {source: ")[:-1]
+        return escaping.yaml_string(value)
     decimal = STRENGTH_WORDS.get(value) or repr(float(value)).removesuffix(".0")
     if len(decimal) > _LONGEST_DECIMAL and float(fraction := Fraction(value).limit_denominator()) == value:
         return str(fraction)

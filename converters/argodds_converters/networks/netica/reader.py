@@ -214,7 +214,8 @@ def _left_behind(net: Block) -> Iterator[Note]:
     users = (name for block in blocks for user in block.all("user") for name in user.fields)
     yield from not_carried("user fields", (name for name in users if not name.startswith(FIELD_PREFIX)))
     yield from not_carried("node sets", (block.name for block in net.all("NodeSet") if block.name != HELPER_SET))
-    names = [name for block in blocks for name in block.fields if name not in _CARRIED | _BOOKKEEPING]
+    known = _CARRIED | _BOOKKEEPING
+    names = [name for block in blocks for name in block.fields if name not in known]
     kinds = [inner.kind for block in blocks for inner in block.blocks]
     names += [kind for kind in kinds if kind not in ("node", "param", "user", "visual", "NodeSet")]
     yield from not_carried("Netica's fields", names)
